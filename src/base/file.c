@@ -1,0 +1,114 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+/* NULL, or why `target` cannot be replaced. */
+static const char *obstacle(const char *target)
+{
+    struct stat about;
+    if (stat(target, &about) == 0) {
+        if (!S_ISREG(about.st_mode))
+            return S_ISDIR(about.st_mode) ? "it is a folder" : "it is not a regular file";
+        if (access(target, W_OK))
+            return strerror(errno);
+    } else if (errno != ENOENT || !*target || target[strlen(target) - 1] == '/') {
+        return strerror(errno);
+    } else if (lstat(target, &about) == 0) {
+        return "it is a link to nothing";
+    }
+    char *copy = text_copy(target);
+    const char *why = access(dirname(copy), W_OK | X_OK) ? strerror(errno) : NULL;
+    free(copy);
+    return why;
+}
+
+char *file_target(const char *path)
+{
+    struct stat about;
+    char *target = lstat(path, &about) == 0 && S_ISLNK(about.st_mode) ? realpath(path, NULL) : NULL;
+    if (!target)
+        target = text_copy(path);
+    const char *why = obstacle(target);
+    if (!why)
+        return target;
+    error_set("cannot write '%s': %s", path, why);
+    free(target);
+    return NULL;
+}
+
+static mode_t mode_for(const char *target)
+{
+    struct stat about;
+    if (stat(target, &about) == 0)
+        return about.st_mode & 0777;
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+int file_replace(const char *path, int (*write)(FILE *out, const void *what), const void *what)
+{
+    char *target = file_target(path);
+    if (!target)
+        return -1;
+    char *draft = text_format("%s.XXXXXX", target);
+    int fd = mkostemp(draft, O_CLOEXEC);
+    int status = -1;
+
+    if (fd < 0) {
+        error_set("cannot write '%s': %s", path, strerror(errno));
+    } else {
+        FILE *out = must(fdopen(fd, "w"));
+        status = write(out, what);
+        if (fflush(out) || ferror(out) ||
+            (!status && (fchmod(fd, mode_for(target)) || fsync(fd) || rename(draft, target))))
+            status = fail("cannot write '%s': %s", path, strerror(errno));
+        fclose(out);
+        if (status)
+            unlink(draft);
+    }
+    free(draft);
+    free(target);
+    return status;
+}
+
+bool file_same(const char *a, const char *b)
+{
+    struct stat x;
+    struct stat y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+int file_make_folder(const char *path)
+{
+    char *part = text_copy(path);
+    int status = 0;
+    for (size_t end = 1; !status && end <= strlen(path); end++) {
+        if (path[end] && path[end] != '/')
+            continue;
+        part[end] = '\0';
+        if (mkdir(part, 0777) && errno != EEXIST)
+            status = fail("cannot make the folder '%s': %s", part, strerror(errno));
+        part[end] = path[end];
+    }
+    free(part);
+    return status;
+}
+
+int file_write_all(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fd, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return -1;
+        done += written < 0 ? 0 : (size_t)written;
+    }
+    return 0;
+}

@@ -1,0 +1,15 @@
+/* Order statistics. */
+#ifndef BASE_STATS_H
+#define BASE_STATS_H
+
+#include <stddef.h>
+
+void stats_sort(double *values, size_t count);
+
+/* Of at least one sorted value, interpolated; 0.5 is the median. */
+double stats_quantile(const double *sorted, size_t count, double fraction);
+
+/* The median's 95% interval, which assumes no distribution. Of six values or fewer, their range. */
+void stats_interval(const double *sorted, size_t count, double interval[2]);
+
+#endif
