@@ -1,0 +1,98 @@
+# One non-recursive build. The fragments included at the end append to the lists declared here.
+
+bin_PROGRAMS = assay
+lib_LIBRARIES = libassay-kernels.a
+noinst_LIBRARIES = libreference.a
+include_HEADERS = include/assay.h
+pkginclude_HEADERS = include/assay/kernels.h include/assay/threefry.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = assay.pc assay-kernels.pc
+
+assay_SOURCES =
+libassay_kernels_a_SOURCES =
+libreference_a_SOURCES = reference/reference.h reference/wang.h reference/hash.c \
+	reference/histogram.c reference/murmur.c reference/threefry.c reference/transform.c
+check_PROGRAMS =
+check_DATA =
+TESTS =
+EXTRA_DIST = bootstrap docs scripts
+CLEANFILES = build-info.h $(filter %.so,$(check_DATA))
+
+# C
+
+INCLUDE_FLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include -I$(srcdir)/src
+C_WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+CUDA_WARNINGS = -Xcompiler -Wall,-Wextra,-Wno-missing-field-initializers
+if WERROR
+C_WARNINGS += -Werror
+CUDA_WARNINGS += -Werror all-warnings -Xcompiler -Werror
+endif
+
+AM_CPPFLAGS = $(INCLUDE_FLAGS) $(CUDA_CPPFLAGS)
+AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) $(C_WARNINGS)
+LDADD = libassay-kernels.a libreference.a $(JANSSON_LIBS) $(MURMURHASH_LIBS) $(CUDA_LIBS)
+libassay_kernels_a_CFLAGS = $(AM_CFLAGS) -fPIC
+
+# Several folders have a cuda.o: q appends members where r could replace them.
+ARFLAGS = qc
+
+# These must follow CFLAGS, or clang's -O2 turns vectorisation back on.
+reference/%.o: override CFLAGS += -fno-tree-vectorize -fno-tree-slp-vectorize
+
+# CUDA, and one-file plug-ins: x.so is made from x.c or x.cu.
+
+# Automake tracks headers for neither, so the compilers list them in this folder.
+HEADER_LISTS = .header-lists
+TRACK_INCLUDES = -MMD -MP -MT $@ -MF $(HEADER_LISTS)/$(subst /,-,$@).d
+MAKE_FOLDERS = $(MKDIR_P) $(@D) $(HEADER_LISTS)
+-include $(wildcard $(HEADER_LISTS)/*.d)
+
+AM_NVCCFLAGS = -std=c++17 $(CUDA_GENCODE) -Xcompiler -fPIC
+NVCC_COMPILE = $(NVCC) $(DEFS) -I. $(INCLUDE_FLAGS) $(NVCC_CPPFLAGS) $(AM_NVCCFLAGS) \
+	$(CUDA_WARNINGS) $(NVCCFLAGS)
+V_NVCC = $(V_NVCC_$(V))
+V_NVCC_ = $(V_NVCC_$(AM_DEFAULT_VERBOSITY))
+V_NVCC_0 = @echo "  NVCC    " $@;
+
+SUFFIXES = .cu
+.cu.o:
+	$(V_NVCC)$(MAKE_FOLDERS) && $(NVCC_COMPILE) $(TRACK_INCLUDES) -c -o $@ $<
+
+%.so: %.cu
+	$(V_NVCC)$(MAKE_FOLDERS) && $(NVCC_COMPILE) $(TRACK_INCLUDES) -shared -o $@ $<
+
+%.so: %.c
+	$(AM_V_CC)$(MAKE_FOLDERS) && $(COMPILE) $(TRACK_INCLUDES) -fPIC -shared $(LDFLAGS) -o $@ $< $(LIBS)
+
+clean-local:
+	rm -rf $(HEADER_LISTS)
+
+# What a report says about the build.
+
+COMMIT = $(shell $(SHELL) $(srcdir)/scripts/commit.sh $(srcdir))
+build-info.h: export BUILD_COMMIT = $(COMMIT)
+build-info.h: export BUILD_CC = $(CC)
+build-info.h: export BUILD_CC_VERSION = $(CC_VERSION)
+build-info.h: export BUILD_CFLAGS = $(filter-out -W%,$(AM_CFLAGS)) $(CFLAGS)
+build-info.h: export BUILD_NVCC_VERSION = $(NVCC_VERSION)
+build-info.h: export BUILD_NVCCFLAGS = $(if $(NVCC),$(AM_NVCCFLAGS) $(NVCCFLAGS))
+build-info.h: FORCE
+	@$(SHELL) $(srcdir)/scripts/defines.sh $@ BUILD_COMMIT BUILD_CC BUILD_CC_VERSION \
+		BUILD_CFLAGS BUILD_NVCC_VERSION BUILD_NVCCFLAGS
+$(assay_OBJECTS): | build-info.h
+
+dist-hook:
+	echo $(COMMIT) >$(distdir)/.commit
+
+bench: assay$(EXEEXT)
+	./assay run $(ARGS)
+
+.PHONY: FORCE bench
+
+include kernels/Makefile.inc
+include kernels/cpu.inc
+include suites/Makefile.inc
+include src/Makefile.inc
+include src/reports.inc
+include tests/Makefile.inc
+include nightly.inc

@@ -1,0 +1,13 @@
+# The CUDA half of libassay-kernels, and the headers that it shares with the CPU half.
+
+libassay_kernels_a_SOURCES += kernels/hash/rounds.h kernels/murmur/rounds.h kernels/transform/ops.h
+
+if HAVE_CUDA
+libassay_kernels_a_SOURCES += \
+	kernels/common/launch.cuh kernels/common/map.cuh \
+	kernels/hash/cuda.cu kernels/hash/hash.cuh \
+	kernels/histogram/cuda.cu \
+	kernels/murmur/cuda.cu kernels/murmur/hashers.cuh kernels/murmur/readers.cuh \
+	kernels/threefry/cuda.cu kernels/threefry/stream.cuh \
+	kernels/transform/cuda.cu kernels/transform/transform.cuh
+endif
