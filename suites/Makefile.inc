@@ -1,0 +1,45 @@
+assay_SOURCES += \
+	suites/common.h \
+	suites/modules.c \
+	suites/modules.h \
+	suites/thrust.cuh \
+	suites/hash/suite.c \
+	suites/hash/suite.cuh \
+	suites/hash/suite.h \
+	suites/histogram/suite.c \
+	suites/histogram/suite.h \
+	suites/murmur/keys.c \
+	suites/murmur/keys.h \
+	suites/murmur/lines.c \
+	suites/murmur/suite.c \
+	suites/murmur/suite.h \
+	suites/threefry/suite.c \
+	suites/threefry/suite.h \
+	suites/transform/suite.c \
+	suites/transform/suite.h
+
+if HAVE_MURMURHASH
+assay_SOURCES += suites/murmur/libmurmurhash.c
+endif
+
+if HAVE_RANDOM123
+assay_SOURCES += suites/threefry/random123.c
+endif
+
+if HAVE_CUDA
+assay_SOURCES += \
+	suites/hash/cuda.cu \
+	suites/histogram/cuda.cu \
+	suites/murmur/cuda.cu \
+	suites/threefry/cuda.cu \
+	suites/transform/cuda.cu
+if HAVE_RANDOM123
+assay_SOURCES += suites/threefry/cuda_random123.cu
+endif
+if HAVE_CCCL
+assay_SOURCES += \
+	suites/hash/thrust.cu \
+	suites/histogram/cub.cu \
+	suites/transform/thrust.cu
+endif
+endif
