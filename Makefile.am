@@ -7,6 +7,8 @@ include_HEADERS = include/assay.h
 pkginclude_HEADERS = include/assay/kernels.h include/assay/threefry.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = assay.pc assay-kernels.pc
+completiondir = $(datadir)/bash-completion/completions
+nodist_man_MANS = assay.1
 
 assay_SOURCES =
 libassay_kernels_a_SOURCES =
@@ -15,8 +17,10 @@ libreference_a_SOURCES = reference/reference.h reference/wang.h reference/hash.c
 check_PROGRAMS =
 check_DATA =
 TESTS =
-EXTRA_DIST = bootstrap docs scripts
-CLEANFILES = build-info.h $(filter %.so,$(check_DATA))
+EXTRA_DIST = bootstrap docs scripts $(notdir $(wildcard $(srcdir)/*.md)) \
+	examples/murmur32.c examples/sigmoid.cu examples/day-of-year.cu \
+	examples/library-cpu.c examples/library-cuda.c
+CLEANFILES = assay.1 build-info.h $(filter %.so,$(check_DATA))
 
 # C
 
@@ -61,8 +65,10 @@ SUFFIXES = .cu
 %.so: %.cu
 	$(V_NVCC)$(MAKE_FOLDERS) && $(NVCC_COMPILE) $(TRACK_INCLUDES) -shared -o $@ $<
 
+# Planted faults are for the harness to catch, so a sanitizer must not catch them first.
 %.so: %.c
-	$(AM_V_CC)$(MAKE_FOLDERS) && $(COMPILE) $(TRACK_INCLUDES) -fPIC -shared $(LDFLAGS) -o $@ $< $(LIBS)
+	$(AM_V_CC)$(MAKE_FOLDERS) && $(filter-out -fsanitize=%,$(COMPILE) $(LDFLAGS)) \
+		$(TRACK_INCLUDES) -fPIC -shared -o $@ $< $(LIBS)
 
 clean-local:
 	rm -rf $(HEADER_LISTS)
@@ -84,6 +90,19 @@ $(assay_OBJECTS): | build-info.h
 dist-hook:
 	echo $(COMMIT) >$(distdir)/.commit
 
+# The man page and the completion take their commands and options from the program.
+
+assay.1: assay$(EXEEXT) docs/assay.1.in scripts/man.sh
+	$(AM_V_GEN)$(SHELL) $(srcdir)/scripts/man.sh ./assay $(srcdir)/docs/assay.1.in >$@.tmp
+	@mv $@.tmp $@
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/scripts/completion.bash '$(DESTDIR)$(completiondir)/assay'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(completiondir)/assay'
+
 bench: assay$(EXEEXT)
 	./assay run $(ARGS)
 
@@ -95,4 +114,5 @@ include suites/Makefile.inc
 include src/Makefile.inc
 include src/reports.inc
 include tests/Makefile.inc
+include scripts/lint.inc
 include nightly.inc

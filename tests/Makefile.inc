@@ -6,7 +6,15 @@ PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) -B $(srcdir)/tests/tap.py
 AM_TESTS_ENVIRONMENT = ASSAY_BUILD="$$PWD"; export ASSAY_BUILD;
 
-EXTRA_DIST += tests/tap.h tests/tap.py tests/support.py
+EXTRA_DIST += tests/tap.h tests/tap.py tests/support.py tests/installed.py
+
+# The examples see the installed headers and library, and nothing of the sources.
+installcheck-local:
+	ASSAY_BUILD='$(bindir)' PKG_CONFIG_PATH='$(pkgconfigdir)' \
+	ASSAY_COMPLETION='$(completiondir)/assay' ASSAY_MAN_PAGE='$(mandir)/man1/assay.1' \
+	ASSAY_CC='$(CC) $(C_WARNINGS) $(CFLAGS)' \
+	ASSAY_NVCC='$(if $(NVCC),$(NVCC) $(CUDA_GENCODE) $(CUDA_WARNINGS) $(NVCCFLAGS))' \
+	$(PY_LOG_COMPILER) $(srcdir)/tests/installed.py
 
 include tests/kernels.inc
 include tests/harness.inc

@@ -1,0 +1,165 @@
+"""`make installcheck`: builds the examples against the installed tree alone, and runs them.
+
+ASSAY_BUILD is the installed program's folder; the makefile sets the other variables.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import string
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import ASSAY, SOURCE, Case
+
+EXAMPLES = SOURCE / "examples"
+PKG_CONFIG_PATH = Path(os.environ["PKG_CONFIG_PATH"])
+COMPLETION = Path(os.environ["ASSAY_COMPLETION"])
+MAN_PAGE = Path(os.environ["ASSAY_MAN_PAGE"])
+CC = shlex.split(os.environ["ASSAY_CC"])
+NVCC = shlex.split(os.environ["ASSAY_NVCC"])
+COMMANDS = ["list", "devices", "run", "check", "emit", "profile"]
+COMMANDS += ["compare", "report", "accept", "merge"]
+
+needs_cuda = unittest.skipUnless(NVCC, "built without CUDA")
+
+
+def flags(package):
+    """What pkg-config says; compute nodes often lack it, and there the file is read directly."""
+    if shutil.which("pkg-config"):
+        command = ["pkg-config", "--cflags", "--libs", package]
+        return shlex.split(subprocess.check_output(command, text=True))
+    values = {"Libs": ""}
+    text = (PKG_CONFIG_PATH / f"{package}.pc").read_text()
+    for key, value in re.findall(r"^(\w+)[=:](.*)", text, re.MULTILINE):
+        values[key] = string.Template(value).substitute(values)
+    return shlex.split(values["Cflags"] + values["Libs"])
+
+
+class Installed(Case):
+    def output(self, *command):
+        done = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, check=False, timeout=300
+        )
+        self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout}\n{done.stderr}")
+        return done.stdout
+
+
+class Plugins(Installed):
+    def build(self, example, *change):
+        """Compiles an example, after replacing one piece of its text, and returns the option."""
+        text = (EXAMPLES / example).read_text()
+        if change:
+            self.assertIn(change[0], text)
+            text = text.replace(*change)
+        (self.folder / example).write_text(text)
+        compiler = [*NVCC, "-Xcompiler", "-fPIC"] if example.endswith(".cu") else [*CC, "-fPIC"]
+        self.output(*compiler, "-shared", *flags("assay"), "-o", "plugin.so", example)
+        return "--plugin", "./plugin.so"
+
+    def timed(self, suite, plugin):
+        rows = self.report(suite, "-p", "size=64Ki", *plugin)["benchmarks"]
+        return {row["variant"] for row in rows}
+
+    def on_gpu(self, suite, *fault):
+        self.need_gpu()
+        plugin = self.build(f"{suite}.cu")
+        self.assay("check", suite, *plugin)
+        self.assertEqual(self.timed(suite, plugin), {"reference", "cuda"})
+        self.assay("check", suite, *self.build(f"{suite}.cu", *fault), code=1)
+
+    def test_murmur32_is_checked_and_timed_beside_the_built_in_variants(self):
+        plugin = self.build("murmur32.c")
+        self.assay("check", "murmur32", "--variant", "mine", *plugin)
+        self.assertLessEqual({"reference", "cpu", "mine"}, self.timed("murmur32", plugin))
+
+    def test_murmur32_without_its_seed_is_caught(self):
+        plugin = self.build("murmur32.c", "(uint32_t)job->param[SEED].lo", "0")
+        done = self.assay("check", "murmur32", "--variant", "mine", *plugin, code=1)
+        self.assertIn("seed=", done.stdout)
+
+    @needs_cuda
+    def test_cuda_examples_load_and_run_their_references(self):
+        for suite in "sigmoid", "day-of-year":
+            plugin = self.build(f"{suite}.cu")
+            self.assay("check", suite, "--device", "none", *plugin)
+            self.assertIn("reference", self.timed(suite, plugin))
+
+    @needs_cuda
+    def test_sigmoid_passes_on_a_gpu_only_within_its_tolerance(self):
+        self.on_gpu("sigmoid", "relative = 4e-6", "relative = 1e-9")
+
+    @needs_cuda
+    def test_day_of_year_passes_on_a_gpu_only_with_its_set_up(self):
+        self.on_gpu("day-of-year", ".setup = setup", ".setup = false ? setup : NULL")
+
+
+class Library(Installed):
+    def build(self, example, compiler=CC):
+        self.output(*compiler, "-o", "example", EXAMPLES / example, *flags("assay-kernels"))
+        return "./example"
+
+    def test_cpu(self):
+        self.assertEqual(self.output(self.build("library-cpu.c")), "248bfa47 00000000 f6a5c420\n")
+
+    @needs_cuda
+    def test_nvcc_takes_the_same_flags(self):
+        self.assertIn("248bfa47", self.output(self.build("library-cpu.c", NVCC)))
+
+    @needs_cuda
+    def test_cuda(self):
+        example = self.build("library-cuda.c")
+        self.need_gpu()
+        self.assertEqual(self.output(example), "the counts agree\n")
+
+    def test_all_of_it_links_into_a_shared_object(self):
+        whole = ["-Wl,--whole-archive", "-lassay-kernels", "-Wl,--no-whole-archive"]
+        self.output(*CC, "-shared", "-Wl,-z,defs", "-o", "all.so", *whole, *flags("assay-kernels"))
+
+
+class Help(Installed):
+    def complete(self, line):
+        script = 'source "$1"; COMP_LINE=$2; COMP_POINT=${#2}; _assay "$3"; echo "${COMPREPLY[@]}"'
+        words = self.output("bash", "-c", script, "-", COMPLETION, f"assay {line}", ASSAY)
+        return words.split()
+
+    def options(self, command):
+        """The long options of a command, from its usage line and not from its --help."""
+        usage = self.assay(command, "--usage").stdout
+        return set(re.findall(r"\[(--[a-z-]+)", usage)) - {"--help", "--usage", "--version"}
+
+    def test_commands_are_completed(self):
+        self.assertCountEqual(self.complete(""), COMMANDS)
+        self.assertEqual(self.complete("ch"), ["check"])
+
+    def test_every_option_is_completed(self):
+        self.assertIn("--resume", self.options("run"))
+        for command in COMMANDS:
+            self.assertLessEqual(self.options(command), set(self.complete(f"{command} --")))
+
+    def test_names_are_completed(self):
+        self.assertEqual(self.complete("run murmur"), ["murmur128", "murmur32"])
+        self.assertEqual(self.complete("emit hash32.reference.size=64"), self.cases_after("64"))
+        self.assertEqual(self.complete("run --variant ref"), ["reference"])
+        self.assertEqual(self.complete("run --variant=ref"), ["reference"])
+        self.assertEqual(self.complete("run --plugin murmur"), [])
+
+    def cases_after(self, start):
+        """Bash breaks words at '=', so it is offered only what follows the last one typed."""
+        before = "hash32.reference.size="
+        names = self.assay("list", "--cases", f"{before}{start}*").stdout.split()
+        return sorted(name.removeprefix(before) for name in names)
+
+    def test_the_man_page_has_every_command_and_option(self):
+        sections = MAN_PAGE.read_text().replace(r"\-", "-").split("\n.SS ")[1:]
+        self.assertCountEqual([section.split()[1] for section in sections], COMMANDS)
+        for section in sections:
+            for option in self.options(section.split()[1]):
+                self.assertIn(option, section)
+
+    @unittest.skipUnless(shutil.which("groff"), "no groff")
+    def test_the_man_page_formats_without_warnings(self):
+        command = ["groff", "-man", "-ww", "-z", "-Tutf8", MAN_PAGE]
+        self.assertEqual(subprocess.check_output(command, stderr=subprocess.STDOUT), b"")
