@@ -1,0 +1,75 @@
+#include "judge/merge.h"
+
+#include "base/file.h"
+#include "cli/cli.h"
+#include "render/parts.h"
+#include "report/figure.h"
+
+struct options {
+    char **paths;
+    size_t count;
+    const char *output;
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+    switch (key) {
+    case 'o':
+        options->output = arg;
+        return 0;
+    case ARGP_KEY_ARGS:
+        options->paths = state->argv + state->next;
+        options->count = (size_t)(state->argc - state->next);
+        return 0;
+    case ARGP_KEY_END:
+        return cli_refusal(options->count && options->output
+                               ? 0
+                               : fail("merge takes the shards' reports and -o FILE"));
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"output", 'o', "FILE", 0, "Where the merged report goes", 0},
+            {0},
+        },
+    .parser = parse_option,
+    .args_doc = "FILE... -o FILE",
+    .doc = "Join the reports of run --shard into one. A duplicate or a gap is refused by name.",
+};
+
+static int merge_files(struct report *merged, struct report *shards, const struct options *options)
+{
+    for (size_t i = 0; i < options->count; i++) {
+        if (file_same(options->paths[i], options->output))
+            return fail("'%s' is one of the shards, and would be overwritten", options->output);
+        if (report_load(&shards[i], options->paths[i]))
+            return -1;
+    }
+    return merge_shards(merged, shards, options->count) ? -1 : report_save(merged, options->output);
+}
+
+int command_merge(int argc, char **argv)
+{
+    struct options options = {0};
+    if (cli_parse(&argp, argc, argv, &options))
+        return trouble();
+
+    struct report *shards = must(calloc(options.count, sizeof *shards));
+    struct report merged = {0};
+    int code = merge_files(&merged, shards, &options) ? trouble() : EXIT_WELL;
+    if (code == EXIT_WELL) {
+        char *tally = parts_tally(&merged);
+        printf("Merged %zu shard%s: %s\n", options.count, figure_plural(options.count), tally);
+        free(tally);
+    }
+    for (size_t i = 0; i < options.count; i++)
+        report_free(&shards[i]);
+    free(shards);
+    report_free(&merged);
+    return code;
+}

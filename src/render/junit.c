@@ -1,0 +1,147 @@
+/* JUnit XML: a testsuite for each report and a testcase for each case. Whatever would fail the gate
+ * fails here. */
+#include <string.h>
+
+#include "render/parts.h"
+#include "render/render.h"
+#include "render/view.h"
+#include "report/context.h"
+#include "report/figure.h"
+
+enum result { PASSED, FAILURE, ERROR, SKIPPED, RESULTS };
+
+static const char *const elements[RESULTS] = {
+    [FAILURE] = "failure", [ERROR] = "error", [SKIPPED] = "skipped"};
+
+struct test {
+    const char *name;
+    enum result result;
+    const char *type, *message, *body;
+    double time;
+};
+
+/* The counts open a testsuite, so its testcases are written aside first. */
+struct suite {
+    FILE *out;
+    char *text;
+    size_t size, tests, results[RESULTS];
+};
+
+static void put_attribute(FILE *out, const char *name, const char *value)
+{
+    fprintf(out, " %s=\"", name);
+    parts_escape(out, value, "");
+    fputc('"', out);
+}
+
+static void suite_open(struct suite *suite)
+{
+    *suite = (struct suite){0};
+    suite->out = must(open_memstream(&suite->text, &suite->size));
+}
+
+static void suite_add(struct suite *suite, struct test test)
+{
+    FILE *out = suite->out;
+    suite->tests++;
+    suite->results[test.result]++;
+    char *class = must(strndup(test.name, strcspn(test.name, ".")));
+    fputs("    <testcase", out);
+    put_attribute(out, "classname", class);
+    put_attribute(out, "name", test.name);
+    fprintf(out, " time=\"%.9f\"", test.time / 1e9);
+    free(class);
+    if (test.result == PASSED) {
+        fputs("/>\n", out);
+        return;
+    }
+    fprintf(out, "><%s", elements[test.result]);
+    if (test.result != SKIPPED)
+        put_attribute(out, "type", test.type);
+    put_attribute(out, "message", test.message);
+    fputc('>', out);
+    parts_escape(out, test.body ? test.body : "", "");
+    fprintf(out, "</%s></testcase>\n", elements[test.result]);
+}
+
+static void suite_close(struct suite *suite, FILE *out, const char *name)
+{
+    fclose(suite->out);
+    fputs("  <testsuite", out);
+    put_attribute(out, "name", name);
+    fprintf(out,
+            " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n%s  </testsuite>\n",
+            suite->tests, suite->results[FAILURE], suite->results[ERROR], suite->results[SKIPPED],
+            suite->text);
+    free(suite->text);
+}
+
+/* Adds the cases that stand accused of a regression, and lists them. */
+static struct groups add_regressions(struct suite *suite, const struct outcome *outcome)
+{
+    struct groups accused = {0};
+    if (outcome->accepted || outcome->code == EXIT_TROUBLE)
+        return accused;
+    LIST_EACH(ruling, &outcome->rulings) {
+        if (!ruling->gates ||
+            (ruling->verdict != VERDICT_SLOWER && ruling->verdict != VERDICT_MISSING))
+            continue;
+        const char *word = verdict_word(ruling->verdict);
+        char *message =
+            text_format("%s: %s before, %s now", word, figure_time(ruling->before).text,
+                        ruling->after > 0 ? figure_time(ruling->after).text : "no time");
+        suite_add(suite,
+                  (struct test){ruling->name, FAILURE, word, message, ruling->note, ruling->after});
+        groups_add(&accused, ruling->name, ruling);
+        free(message);
+    }
+    return accused;
+}
+
+static void put_report(FILE *out, const struct report *report)
+{
+    const struct outcome *outcome = &report->outcome;
+    struct suite suite;
+    suite_open(&suite);
+    if (!report->complete)
+        suite_add(&suite,
+                  (struct test){"run", ERROR, "incomplete", .message = "the run was cut short"});
+    else if (outcome->code == EXIT_TROUBLE && !outcome->accepted)
+        suite_add(&suite, (struct test){"gate", ERROR, "undecided", .message = outcome->summary});
+    LIST_EACH(failure, &report->failures)
+        suite_add(&suite, (struct test){failure->name,
+                                        strcmp(failure->kind, "wrong") == 0 ? FAILURE : ERROR,
+                                        failure->kind, failure->message, .body = failure->replay});
+    struct groups accused = add_regressions(&suite, outcome);
+    LIST_EACH(row, &report->rows)
+        if (!groups_find(&accused, row->name))
+            suite_add(&suite, (struct test){row->name, .time = row->time});
+    LIST_EACH(skip, &report->skipped)
+        if (!groups_find(&accused, skip->name))
+            suite_add(&suite, (struct test){skip->name, SKIPPED, .message = skip->message});
+    groups_free(&accused);
+
+    char *title = context_title(report->context);
+    suite_close(&suite, out, title);
+    free(title);
+}
+
+static void put_fleet(FILE *out, const struct fleet *fleet)
+{
+    struct suite suite;
+    suite_open(&suite);
+    LIST_EACH(outlier, &fleet->outliers)
+        suite_add(&suite, (struct test){outlier->device, FAILURE, outlier->kind, outlier->evidence,
+                                        .body = outlier->host});
+    suite_close(&suite, out, "fleet");
+}
+
+void render_junit(FILE *out, const struct view *view)
+{
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay\">\n", out);
+    LIST_EACH(shown, &view->shown)
+        put_report(out, *shown);
+    if (view->fleet.outliers.count)
+        put_fleet(out, &view->fleet);
+    fputs("</testsuites>\n", out);
+}

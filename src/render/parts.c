@@ -1,0 +1,159 @@
+#include "render/parts.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "report/context.h"
+#include "report/figure.h"
+
+struct groups parts_suites(const struct report *report)
+{
+    struct groups suites = {0};
+    LIST_EACH(row, &report->rows)
+        groups_add(&suites, row->suite, row);
+    return suites;
+}
+
+const char *parts_workload(const struct row *row)
+{
+    const char *dot = strchr(row->name, '.');
+    dot = dot ? strchr(dot + 1, '.') : NULL;
+    return dot ? dot + 1 : row->name;
+}
+
+char *parts_tally(const struct report *report)
+{
+    return text_format("%zu verified, %zu failed, %zu skipped%s%s", report->rows.count,
+                       report->failures.count, report->skipped.count,
+                       report->complete ? "" : "; the run was cut short",
+                       context_profiled(report->context) ? "; timed under a profiler" : "");
+}
+
+struct remark {
+    const char *kind, *name, *text;
+};
+
+/* Remarks that differ only in their figures are one remark. */
+static char *remark_key(const struct remark *remark)
+{
+    char *key = text_format("%s %s", remark->kind, remark->text);
+    char *to = key;
+    for (const char *from = key; *from; from++)
+        if (!isdigit((unsigned char)*from) && *from != '.')
+            *to++ = *from;
+    *to = '\0';
+    return key;
+}
+
+struct grid parts_remarks(const struct report *report)
+{
+    LIST(struct remark) remarks = {0};
+    LIST_EACH(row, &report->rows)
+        LIST_EACH(note, &row->notes)
+            LIST_ADD(&remarks, (struct remark){"note", row->name, *note});
+    LIST_EACH(skip, &report->skipped)
+        LIST_ADD(&remarks, (struct remark){"skipped", skip->name, skip->message});
+
+    struct groups alike = {0};
+    LIST_EACH(remark, &remarks) {
+        char *key = remark_key(remark);
+        groups_add(&alike, key, remark);
+        free(key);
+    }
+    struct grid grid = {0};
+    if (alike.count)
+        grid_heading(&grid, "remark,cases,text");
+    LIST_EACH(group, &alike) {
+        const struct remark *first = group->members.at[0];
+        grid_line(&grid);
+        grid_text(&grid, "%s", first->kind);
+        struct cell *cases = grid_text(&grid, "%s", first->name);
+        if (group->members.count > 1)
+            text_append(&cases->text, " and %zu more", group->members.count - 1);
+        grid_text(&grid, "%s", first->text);
+    }
+    groups_free(&alike);
+    free(remarks.at);
+    return grid;
+}
+
+struct headline parts_headline(const struct report *report)
+{
+    if (report->outcome.judged)
+        return (struct headline){outcome_headline(&report->outcome),
+                                 outcome_tone(&report->outcome)};
+    struct headline headline = {.tone = report->failures.count ? TONE_BAD
+                                        : report->complete     ? TONE_GOOD
+                                                               : TONE_DOUBT};
+    const char *word = report->failures.count ? "failed"
+                       : report->complete     ? "no failures"
+                                              : "incomplete";
+    char *tally = parts_tally(report);
+    headline.text = text_format("%s: %s; not compared with a baseline", word, tally);
+    free(tally);
+    return headline;
+}
+
+struct grid parts_failures(const struct report *report)
+{
+    struct grid grid = {0};
+    if (report->failures.count)
+        grid_heading(&grid, "failure,case,message,replay");
+    LIST_EACH(failure, &report->failures) {
+        grid_line(&grid);
+        grid_text(&grid, "%s", failure->kind)->tone = TONE_BAD;
+        grid_text(&grid, "%s", failure->name);
+        grid_text(&grid, "%s", failure->message);
+        grid_text(&grid, "%s", failure->replay);
+    }
+    return grid;
+}
+
+struct grid parts_differences(const struct report *report)
+{
+    struct grid grid = {0};
+    if (report->outcome.differences.count)
+        grid_heading(&grid, "changed since the baseline");
+    LIST_EACH(difference, &report->outcome.differences) {
+        grid_line(&grid);
+        grid_text(&grid, "%s", *difference);
+    }
+    return grid;
+}
+
+struct grid parts_cases(const struct group *rows)
+{
+    struct grid grid = {0};
+    grid_heading(&grid, "workload,variant,>time,>GB/s,>speed-up,>of ceiling,>over peer");
+    LIST_EACH(member, &rows->members) {
+        const struct row *row = *member;
+        grid_line(&grid);
+        grid_text(&grid, "%s", parts_workload(row));
+        grid_text(&grid, "%s", row->variant);
+        grid_figure(&grid, figure_time(row->time));
+        grid_figure(&grid, figure_rate(row->bytes_per_second));
+        grid_figure(&grid, figure_ratio(row->speedup));
+        grid_figure(&grid, figure_share(row->ceiling_share));
+        grid_figure(&grid, figure_ratio(row->peer_ratio));
+    }
+    return grid;
+}
+
+void parts_escape(FILE *out, const char *text, const char *also)
+{
+    static const char special[] = "<>&\"";
+    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;"};
+    for (; *text; text++) {
+        const char *found = strchr(special, *text);
+        if (found) {
+            fputs(entities[found - special], out);
+        } else if (strchr(also, *text)) {
+            fprintf(out, "&#%d;", *text);
+        } else if (strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0) {
+            fputs("&#xfffd;", out); /* XML has no way to hold U+FFFE or U+FFFF */
+            text += 2;
+        } else {
+            fputc(*text, out);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+/* What the formats have in common. */
+#ifndef RENDER_PARTS_H
+#define RENDER_PARTS_H
+
+#include "report/groups.h"
+#include "report/report.h"
+
+/* The report's rows, by suite. */
+struct groups parts_suites(const struct report *report);
+
+/* A case's name from its size on: "size=64Ki.len=4". */
+const char *parts_workload(const struct row *row);
+
+/* "21 verified, 1 failed, 3 skipped", and what else makes the times suspect. The caller frees it.
+ */
+char *parts_tally(const struct report *report);
+
+/* A line for each distinct note and each reason for skipping, with a count and an example. */
+struct grid parts_remarks(const struct report *report);
+
+/* The gate's verdict, or what can be said of a report that was never judged. */
+struct headline {
+    char *text; /* the caller frees it */
+    enum tone tone;
+};
+struct headline parts_headline(const struct report *report);
+
+/* These are empty where there is nothing to tell. */
+struct grid parts_failures(const struct report *report);
+struct grid parts_differences(const struct report *report);
+
+/* A heading, and then a line for each of the rows. */
+struct grid parts_cases(const struct group *rows);
+
+/* Writes printable text so that it stays text in HTML and XML. So do the ASCII characters `also`.
+ */
+void parts_escape(FILE *out, const char *text, const char *also);
+
+#endif

@@ -1,0 +1,208 @@
+/* The terminal's table. A suite's variants stand side by side in bands, the GPU's apart from the
+ * CPU's, so that a line stays near 120 columns. */
+#include <string.h>
+
+#include "judge/gate.h"
+#include "render/parts.h"
+#include "render/render.h"
+#include "render/view.h"
+#include "report/context.h"
+#include "report/figure.h"
+
+enum column { TIME, RATE, SPEEDUP, CEILING, PEER, COLUMNS };
+enum { BAND_CELLS = 14 };
+
+static const char *const titles[COLUMNS] = {"time", "GB/s", "speed-up", "ceil", "peer"};
+
+static struct number_text figure_in(const struct row *row, enum column column)
+{
+    switch (column) {
+    case TIME:
+        return figure_time(row->time);
+    case RATE:
+        return figure_rate(row->bytes_per_second);
+    case SPEEDUP:
+        return figure_ratio(row->role == ROLE_REFERENCE ? 0 : row->speedup);
+    case CEILING:
+        return figure_share(row->ceiling_share);
+    default:
+        return figure_ratio(row->peer_ratio);
+    }
+}
+
+/* A variant's part of a band: the columns in which it has anything to show. */
+struct lane {
+    const struct group *variant;
+    enum column columns[COLUMNS];
+    size_t count;
+};
+
+struct band {
+    struct lane lanes[BAND_CELLS];
+    size_t count, cells;
+};
+
+static struct lane lane_of(const struct group *variant)
+{
+    struct lane lane = {.variant = variant};
+    for (enum column column = TIME; column < COLUMNS; column++) {
+        bool used = false;
+        LIST_EACH(row, &variant->members)
+            used = used || *figure_in(*row, column).text;
+        if (used)
+            lane.columns[lane.count++] = column;
+    }
+    return lane;
+}
+
+static void add_headings(struct grid *grid, const char *suite, const struct band *band)
+{
+    const struct lane *end = band->lanes + band->count;
+    grid_line(grid);
+    grid_text(grid, "%s", suite)->tone = TONE_STRONG;
+    for (const struct lane *lane = band->lanes; lane < end; lane++) {
+        grid_text(grid, "|")->tone = TONE_FAINT;
+        struct cell *cell = grid_text(grid, "%s", lane->variant->key);
+        cell->tone = TONE_STRONG;
+        cell->span = lane->count;
+    }
+    grid_heading(grid, "");
+    for (const struct lane *lane = band->lanes; lane < end; lane++) {
+        grid_text(grid, "|")->tone = TONE_FAINT;
+        for (size_t i = 0; i < lane->count; i++) {
+            struct cell *cell = grid_text(grid, "%s", titles[lane->columns[i]]);
+            cell->tone = TONE_FAINT;
+            cell->right = true;
+        }
+    }
+}
+
+static void add_workload(struct grid *grid, const struct group *workload, const struct band *band)
+{
+    grid_line(grid);
+    grid_text(grid, "%s", workload->key);
+    for (const struct lane *lane = band->lanes; lane < band->lanes + band->count; lane++) {
+        const struct row *row = NULL;
+        LIST_EACH(member, &workload->members)
+            if (strcmp(((const struct row *)*member)->variant, lane->variant->key) == 0)
+                row = *member;
+        grid_text(grid, "|")->tone = TONE_FAINT;
+        for (size_t i = 0; i < lane->count; i++)
+            grid_figure(grid, row ? figure_in(row, lane->columns[i]) : (struct number_text){"-"});
+    }
+}
+
+/* Prints the band, if it holds anything, and empties it. */
+static void flush_band(FILE *out, const char *suite, struct band *band, bool colour)
+{
+    if (!band->count)
+        return;
+    struct groups workloads = {0};
+    for (size_t i = 0; i < band->count; i++)
+        LIST_EACH(row, &band->lanes[i].variant->members)
+            groups_add(&workloads, parts_workload(*row), *row);
+    struct grid grid = {0};
+    add_headings(&grid, suite, band);
+    LIST_EACH(workload, &workloads)
+        add_workload(&grid, workload, band);
+    fputc('\n', out);
+    grid_print(out, &grid, 1, colour);
+    grid_free(&grid);
+    groups_free(&workloads);
+    *band = (struct band){0};
+}
+
+static void print_side(FILE *out, const struct group *suite, bool on_gpu, bool colour)
+{
+    struct groups variants = {0};
+    LIST_EACH(member, &suite->members) {
+        const struct row *row = *member;
+        if (row->on_gpu == on_gpu)
+            groups_add(&variants, row->variant, row);
+    }
+    struct band band = {0};
+    LIST_EACH(variant, &variants) {
+        struct lane lane = lane_of(variant);
+        if (band.cells + lane.count > BAND_CELLS || band.count == BAND_CELLS)
+            flush_band(out, suite->key, &band, colour);
+        band.lanes[band.count++] = lane;
+        band.cells += lane.count;
+    }
+    flush_band(out, suite->key, &band, colour);
+    groups_free(&variants);
+}
+
+static void print_legend(FILE *out, const struct report *report, bool colour)
+{
+    bool ceilings = false;
+    bool peers = false;
+    LIST_EACH(row, &report->rows) {
+        ceilings = ceilings || row->ceiling_share > 0;
+        peers = peers || row->peer_ratio > 0;
+    }
+    char *legend = text_format("speed-up: over the reference%s%s\n",
+                               ceilings ? "; ceil: share of the memory ceiling" : "",
+                               peers ? "; peer: speed over the best peer" : "");
+    if (report->rows.count)
+        tone_print(out, TONE_FAINT, colour, legend);
+    free(legend);
+}
+
+/* Frees the grid. */
+static void print_apart(FILE *out, struct grid grid, bool colour)
+{
+    if (grid.lines.count)
+        fputc('\n', out);
+    grid_print(out, &grid, 2, colour);
+    grid_free(&grid);
+}
+
+static void print_ending(FILE *out, const struct report *report, bool colour)
+{
+    print_apart(out, parts_remarks(report), colour);
+    char *tally = parts_tally(report);
+    fprintf(out, "\n%s\n", tally);
+    free(tally);
+    LIST_EACH(failure, &report->failures) {
+        fputc('\n', out);
+        tone_print(out, TONE_BAD, colour, "FAILED");
+        fprintf(out, " %s (%s): %s\n", failure->name, failure->kind, failure->message);
+        if (*failure->replay)
+            fprintf(out, "  replay: %s\n", failure->replay);
+    }
+}
+
+void render_table(FILE *out, const struct report *report, bool colour)
+{
+    char *title = context_title(report->context);
+    tone_print(out, TONE_STRONG, colour, title);
+    fputc('\n', out);
+    free(title);
+    print_legend(out, report, colour);
+
+    struct groups suites = parts_suites(report);
+    LIST_EACH(suite, &suites) {
+        print_side(out, suite, false, colour);
+        print_side(out, suite, true, colour);
+    }
+    groups_free(&suites);
+    print_ending(out, report, colour);
+}
+
+void render_text(FILE *out, const struct view *view)
+{
+    LIST_EACH(shown, &view->shown) {
+        if (shown != view->shown.at)
+            fputc('\n', out);
+        render_table(out, *shown, view->colour);
+        if ((*shown)->outcome.judged) {
+            fputc('\n', out);
+            gate_print(out, &(*shown)->outcome, VERDICT_FASTER, view->colour);
+        }
+    }
+    print_apart(out, view_runs(view), view->colour);
+    print_apart(out, view_steps(view), view->colour);
+    print_apart(out, view_outliers(view), view->colour);
+    if (view->fleet.cards && !view->fleet.outliers.count)
+        fprintf(out, "\nNone of %zu cards stands out.\n", view->fleet.cards);
+}

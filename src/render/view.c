@@ -1,0 +1,196 @@
+#include "render/view.h"
+
+#include <string.h>
+
+#include "judge/series.h"
+#include "render/parts.h"
+#include "report/context.h"
+#include "report/fields.h"
+#include "report/figure.h"
+
+/* Lists of what happened when are cut to their newest entries. */
+enum { MAX_STEPS = 20, MAX_RUNS = 16 };
+
+static bool superseded(const struct report *report, const report_list *newer)
+{
+    uint64_t index;
+    uint64_t count;
+    context_shard(report->context, &index, &count);
+    LIST_EACH(other, newer) {
+        uint64_t other_index;
+        uint64_t other_count;
+        context_shard((*other)->context, &other_index, &other_count);
+        if (context_same_model(report->context, (*other)->context) &&
+            (count != other_count || index == other_index))
+            return true;
+    }
+    return false;
+}
+
+static void choose_reports(struct view *view)
+{
+    const struct archive *archive = view->archive;
+    for (size_t i = archive->count; i--;)
+        if (!superseded(&archive->at[i].report, &view->newest))
+            LIST_ADD(&view->newest, &archive->at[i].report);
+    LIST_EACH(stored, archive) {
+        bool shown = stored->named;
+        LIST_EACH(newest, &view->newest)
+            shown = shown || *newest == &stored->report;
+        if (shown)
+            LIST_ADD(&view->shown, &stored->report);
+    }
+}
+
+static char *case_key(const struct report *report, const struct row *row)
+{
+    return text_format("%s\n%s", row->name, context_model(report->context));
+}
+
+static struct trend trend_of(const struct group *runs)
+{
+    size_t count = runs->members.count;
+    struct trend trend = {count, runs->members.at,
+                          .times = must(calloc(2 * count, sizeof(double)))};
+    trend.steps = trend.times + count;
+    char *name = must(strndup(runs->key, strcspn(runs->key, "\n")));
+    for (size_t i = 0; i < count; i++) {
+        trend.last = report_find(trend.reports[i], name);
+        trend.times[i] = trend.last->time;
+    }
+    free(name);
+    series_steps(trend.times, count, series_floors(trend.last->on_gpu, (struct floors){0}),
+                 trend.steps);
+    return trend;
+}
+
+static void find_trends(struct view *view)
+{
+    LIST_EACH(stored, view->archive) {
+        if (context_profiled(stored->report.context))
+            continue;
+        LIST_EACH(row, &stored->report.rows) {
+            char *key = case_key(&stored->report, row);
+            groups_add(&view->cases, key, &stored->report);
+            free(key);
+        }
+    }
+    view->trends = must(calloc(view->cases.count + 1, sizeof *view->trends));
+    for (size_t i = 0; i < view->cases.count; i++)
+        view->trends[i] = trend_of(&view->cases.at[i]);
+}
+
+struct view view_of(const struct archive *archive, bool colour)
+{
+    struct view view = {.archive = archive, .colour = colour, .fleet = fleet_of(archive)};
+    choose_reports(&view);
+    find_trends(&view);
+    return view;
+}
+
+void view_free(struct view *view)
+{
+    for (size_t i = 0; i < view->cases.count; i++)
+        free(view->trends[i].times);
+    free(view->trends);
+    groups_free(&view->cases);
+    fleet_free(&view->fleet);
+    free(view->newest.at);
+    free(view->shown.at);
+}
+
+const struct trend *view_trend(const struct view *view, const struct report *report,
+                               const struct row *row)
+{
+    char *key = case_key(report, row);
+    const struct group *runs = groups_find(&view->cases, key);
+    free(key);
+    return runs ? &view->trends[runs - view->cases.at] : NULL;
+}
+
+static void add_run(struct grid *grid, const struct report *report)
+{
+    char *texts[] = {text_printable(member_text(report->context, "date")),
+                     text_printable(member_text(report->context, "host_name")),
+                     context_label(report->context)};
+    grid_line(grid);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        grid_text(grid, "%s", texts[i]);
+        free(texts[i]);
+    }
+}
+
+/* The steps that began in one run and go one way. */
+struct event {
+    size_t cases;
+    double ratio; /* of the largest */
+    const struct row *row;
+};
+
+static void add_event(struct grid *grid, const struct report *report, const struct event *event)
+{
+    if (!grid->lines.count)
+        grid_heading(grid, "step began,host,label,>time,case");
+    add_run(grid, report);
+    grid_figure(grid, figure_change(event->ratio))->tone = event->ratio > 1 ? TONE_BAD : TONE_GOOD;
+    struct cell *cases = grid_text(grid, "%s", event->row->name);
+    if (event->cases > 1)
+        text_append(&cases->text, " and %zu more", event->cases - 1);
+}
+
+struct grid view_steps(const struct view *view)
+{
+    const struct archive *archive = view->archive;
+    struct event(*events)[2] = must(calloc(archive->count + 1, sizeof *events));
+    for (const struct trend *trend = view->trends; trend < view->trends + view->cases.count;
+         trend++) {
+        for (size_t i = 0; i < trend->count; i++) {
+            double ratio = trend->steps[i];
+            if (ratio <= 0 || !report_gates(trend->reports[i], trend->last))
+                continue;
+            /* A report is the first member of its struct stored. */
+            struct event *event =
+                &events[(const struct stored *)trend->reports[i] - archive->at][ratio < 1];
+            if (!event->cases++ || (ratio > event->ratio) == (ratio > 1))
+                *event = (struct event){event->cases, ratio, trend->last};
+        }
+    }
+    struct grid grid = {0};
+    for (size_t i = archive->count; i-- && grid.lines.count <= MAX_STEPS;)
+        for (size_t way = 0; way < 2; way++)
+            if (events[i][way].cases)
+                add_event(&grid, &archive->at[i].report, &events[i][way]);
+    free(events);
+    return grid;
+}
+
+struct grid view_outliers(const struct view *view)
+{
+    struct grid grid = {0};
+    if (view->fleet.outliers.count)
+        grid_heading(&grid, "card is,host,UUID,evidence");
+    LIST_EACH(outlier, &view->fleet.outliers) {
+        grid_line(&grid);
+        grid_text(&grid, "%s", outlier->kind)->tone = TONE_BAD;
+        grid_text(&grid, "%s", outlier->host);
+        grid_text(&grid, "%s", outlier->device);
+        grid_text(&grid, "%s", outlier->evidence);
+    }
+    return grid;
+}
+
+struct grid view_runs(const struct view *view)
+{
+    struct grid grid = {0};
+    if (view->archive->count == view->newest.count)
+        return grid;
+    grid_heading(&grid, "run,host,label,verdict");
+    for (size_t i = view->archive->count; i-- && grid.lines.count <= MAX_RUNS;) {
+        const struct report *report = &view->archive->at[i].report;
+        struct headline headline = parts_headline(report);
+        add_run(&grid, report);
+        grid_text(&grid, "%s", headline.text)->tone = headline.tone;
+        free(headline.text);
+    }
+    return grid;
+}

@@ -1,0 +1,46 @@
+/* What there is to show of an archive, whatever the format. It borrows from the archive. */
+#ifndef RENDER_VIEW_H
+#define RENDER_VIEW_H
+
+#include "judge/fleet.h"
+#include "report/archive.h"
+#include "report/groups.h"
+
+/* One case on one model of hardware, oldest run first. */
+struct trend {
+    size_t count;
+    const void **reports; /* each a struct report */
+    double *times;
+    double *steps;          /* as series_steps() gives them */
+    const struct row *last; /* of the last report */
+};
+
+typedef LIST(const struct report *) report_list;
+
+struct view {
+    const struct archive *archive;
+    bool colour;
+    report_list newest; /* of each model: its last report, with that one's fellow shards */
+    report_list shown;  /* those, and every report that was named */
+    struct fleet fleet;
+    struct groups cases;
+    struct trend *trends; /* one for each of `cases` */
+};
+
+struct view view_of(const struct archive *archive, bool colour);
+void view_free(struct view *view);
+
+/* NULL where the case was only ever timed under a profiler. */
+const struct trend *view_trend(const struct view *view, const struct report *report,
+                               const struct row *row);
+
+/* The newest steps of cases that gate. Empty where there are none. */
+struct grid view_steps(const struct view *view);
+
+/* The cards that stand out. Empty where there are none. */
+struct grid view_outliers(const struct view *view);
+
+/* The newest reports, a line each. Empty where all are shown anyway. */
+struct grid view_runs(const struct view *view);
+
+#endif

@@ -1,0 +1,96 @@
+#include "report/archive.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "report/fields.h"
+
+static struct stored *find(const struct archive *archive, const struct stat *about)
+{
+    LIST_EACH(stored, archive)
+        if (stored->device == about->st_dev && stored->inode == about->st_ino)
+            return stored;
+    return NULL;
+}
+
+bool archive_holds(const struct archive *archive, const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && find(archive, &about);
+}
+
+static int add_file(struct archive *archive, const char *path, bool named)
+{
+    struct stat about = {0};
+    bool exists = stat(path, &about) == 0;
+    if (exists && !named && !S_ISREG(about.st_mode))
+        return 0;
+    struct stored *known = exists ? find(archive, &about) : NULL;
+    if (known) {
+        known->named |= named;
+        return 0;
+    }
+    struct stored stored = {.named = named, .device = about.st_dev, .inode = about.st_ino};
+    if (report_load(&stored.report, path))
+        return -1;
+    report_shed(&stored.report);
+    LIST_ADD(archive, stored);
+    return 0;
+}
+
+static int is_report_name(const struct dirent *entry)
+{
+    return fnmatch("*.json", entry->d_name, FNM_PERIOD) == 0;
+}
+
+static int add_folder(struct archive *archive, const char *folder, const char *exclude)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_report_name, versionsort);
+    if (count < 0)
+        return fail("cannot read the folder '%s': %s", folder, strerror(errno));
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    int status = 0;
+    for (int i = 0; i < count; i++) {
+        char *path = text_format("%s%s%s", folder, slash, entries[i]->d_name);
+        if (!status && !(exclude && file_same(path, exclude)))
+            status = add_file(archive, path, false);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+/* Of two reports of one second, the later has a number added to its name. */
+static int oldest_first(const void *first, const void *second)
+{
+    const struct report *a = &((const struct stored *)first)->report;
+    const struct report *b = &((const struct stored *)second)->report;
+    int order = strcmp(member_text(a->context, "date"), member_text(b->context, "date"));
+    if (!order)
+        order = (int)strlen(a->name) - (int)strlen(b->name);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+int archive_add(struct archive *archive, const char *path, const char *exclude)
+{
+    struct stat about;
+    bool folder = stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    int status = folder ? add_folder(archive, path, exclude) : add_file(archive, path, true);
+    if (archive->count)
+        qsort(archive->at, archive->count, sizeof *archive->at, oldest_first);
+    return status;
+}
+
+void archive_free(struct archive *archive)
+{
+    LIST_EACH(stored, archive)
+        report_free(&stored->report);
+    free(archive->at);
+    *archive = (struct archive){0};
+}

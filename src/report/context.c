@@ -1,0 +1,230 @@
+#include "report/context.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "report/fields.h"
+
+static const json_t *gpu_of(const json_t *context)
+{
+    return json_array_get(json_object_get(context, "devices"), 0);
+}
+
+static int check_selection(const json_t *selection)
+{
+    static const char *const lists[] = {"filters", "variants", "params", "workloads"};
+    struct fields fields = fields_of(selection);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        text_list texts = fields_texts(&fields, lists[i]);
+        text_list_free(&texts);
+    }
+    fields_flag(&fields, "quick");
+    return fields.status ? fail("selection: %s", error_text()) : 0;
+}
+
+static int check_shard(const json_t *shard)
+{
+    struct fields fields = fields_of(shard);
+    double index = fields_amount(&fields, "index");
+    double count = fields_amount(&fields, "count");
+    if (index >= count || count > 0x1p63 || floor(index) != index || floor(count) != count)
+        fields_fault(&fields, "index", "not a whole number below a whole 'count'");
+    return fields.status ? fail("shard: %s", error_text()) : 0;
+}
+
+int context_check(const json_t *context)
+{
+    struct fields fields = fields_of(context);
+    fields_need(&fields, "date");
+    fields_get(&fields, "date", JSON_STRING);
+    fields_get(&fields, "host_name", JSON_STRING);
+    fields_get(&fields, "processor", JSON_STRING);
+    fields_get(&fields, "devices", JSON_ARRAY);
+    fields_flag(&fields, "profiled");
+    if (gpu_of(context) && !*member_text(gpu_of(context), "name"))
+        fields_fault(&fields, "devices", "without the GPU's name");
+    const json_t *selection = fields_get(&fields, "selection", JSON_OBJECT);
+    const json_t *shard = fields_get(&fields, "shard", JSON_OBJECT);
+    if (fields.status || (selection && check_selection(selection)) || (shard && check_shard(shard)))
+        return fail("context: %s", error_text());
+    return 0;
+}
+
+bool context_has_gpu(const json_t *context)
+{
+    return gpu_of(context);
+}
+
+bool context_profiled(const json_t *context)
+{
+    return json_is_true(json_object_get(context, "profiled"));
+}
+
+const char *context_model(const json_t *context)
+{
+    return gpu_of(context) ? member_text(gpu_of(context), "name")
+                           : member_text(context, "processor");
+}
+
+bool context_same_model(const json_t *a, const json_t *b)
+{
+    return context_has_gpu(a) == context_has_gpu(b) &&
+           strcmp(context_model(a), context_model(b)) == 0;
+}
+
+const char *context_device(const json_t *context)
+{
+    return gpu_of(context) ? member_text(gpu_of(context), "uuid") : "cpu";
+}
+
+bool context_shard(const json_t *context, uint64_t *index, uint64_t *count)
+{
+    const json_t *shard = json_object_get(context, "shard");
+    *index = (uint64_t)json_number_value(json_object_get(shard, "index"));
+    *count =
+        json_is_object(shard) ? (uint64_t)json_number_value(json_object_get(shard, "count")) : 1;
+    return json_is_object(shard);
+}
+
+/* Frees its argument, which may be NULL. */
+static char *made_printable(char *text)
+{
+    char *printable = text_printable(text ? text : "");
+    free(text);
+    return printable;
+}
+
+char *context_title(const json_t *context)
+{
+    char *title = text_format("%s on %s, %s", context_model(context),
+                              member_text(context, "host_name"), member_text(context, "date"));
+    uint64_t index;
+    uint64_t count;
+    if (context_shard(context, &index, &count))
+        text_append(&title, ", shard %ju/%ju", (uintmax_t)index, (uintmax_t)count);
+    return made_printable(title);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Frees the list. */
+static char *joined(text_list *texts, const char *separator)
+{
+    char *all = NULL;
+    size_t size;
+    FILE *out = must(open_memstream(&all, &size));
+    LIST_EACH(text, texts)
+        fprintf(out, "%s%s", text == texts->at ? "" : separator, *text);
+    fclose(out);
+    text_list_free(texts);
+    return made_printable(all);
+}
+
+/* A string or a number; "" for anything else. */
+static char *describe_scalar(const json_t *value)
+{
+    if (json_is_number(value))
+        return text_format("%.15g", json_number_value(value));
+    return text_printable(json_is_string(value) ? json_string_value(value) : "");
+}
+
+/* Also an array or an object of those. Members are sorted, as their order means nothing. */
+static char *describe(const json_t *value)
+{
+    if (!json_is_array(value) && !json_is_object(value))
+        return describe_scalar(value);
+    text_list parts = {0};
+    for (size_t i = 0; i < json_array_size(value); i++)
+        LIST_ADD(&parts, describe_scalar(json_array_get(value, i)));
+    if (json_is_array(value))
+        return joined(&parts, " ");
+
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)value, key, member) {
+        char *text = describe_scalar(member);
+        LIST_ADD(&parts, text_format("%s=%s", key, text));
+        free(text);
+    }
+    if (parts.count)
+        qsort(parts.at, parts.count, sizeof *parts.at, by_text);
+    return joined(&parts, ", ");
+}
+
+char *context_label(const json_t *context)
+{
+    const json_t *labels = json_object_get(context, "labels");
+    return describe(json_object_size(labels) ? labels : json_object_get(context, "commit"));
+}
+
+char *context_code(const json_t *context)
+{
+    text_list parts = {0};
+    LIST_ADD(&parts, text_format("assay %s %s", member_text(context, "version"),
+                                 member_text(context, "commit")));
+    const json_t *plugins = json_object_get(context, "plugins");
+    for (size_t i = 0; i < json_array_size(plugins); i++)
+        LIST_ADD(&parts,
+                 text_format("plug-in %s", member_text(json_array_get(plugins, i), "digest")));
+    return joined(&parts, ", ");
+}
+
+static const struct fact {
+    const char *title, *key;
+    bool of_gpu, moves_times;
+} facts[] = {
+    {"host", "host_name", false, false},
+    {"card", "name", true, true},
+    {"card's UUID", "uuid", true, true},
+    {"SM clock (MHz)", "sm_clock", true, true},
+    {"memory clock (MHz)", "memory_clock", true, true},
+    {"driver", "driver", false, true},
+    {"toolkit", "toolkit", false, true},
+    {"processor", "processor", false, true},
+    {"cores", "num_cpus", false, true},
+    {"compilers", "compilers", false, true},
+    {"flags", "flags", false, true},
+    {"version", "version", false, true},
+    {"commit", "commit", false, true},
+    {"labels", "labels", false, true},
+    {"command", "command_line", false, false},
+};
+
+static char *fact_text(const struct fact *fact, const json_t *context)
+{
+    return describe(json_object_get(fact->of_gpu ? gpu_of(context) : context, fact->key));
+}
+
+struct grid context_grid(const json_t *context)
+{
+    struct grid grid = {0};
+    grid_heading(&grid, "context,value");
+    for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
+        char *text = fact_text(fact, context);
+        if (*text) {
+            grid_line(&grid);
+            grid_text(&grid, "%s", fact->title);
+            grid_text(&grid, "%s", text);
+        }
+        free(text);
+    }
+    return grid;
+}
+
+text_list context_differences(const json_t *before, const json_t *after)
+{
+    text_list differences = {0};
+    for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
+        char *was = fact_text(fact, before);
+        char *is = fact_text(fact, after);
+        if (fact->moves_times && strcmp(was, is) != 0)
+            LIST_ADD(&differences, text_format("%s: %s -> %s", fact->title, *was ? was : "none",
+                                               *is ? is : "none"));
+        free(was);
+        free(is);
+    }
+    return differences;
+}

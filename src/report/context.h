@@ -1,0 +1,44 @@
+/* Questions about a report's context. A const string is as the report has it, perhaps not
+ * printable; a char * is printable, and the caller's to free. */
+#ifndef REPORT_CONTEXT_H
+#define REPORT_CONTEXT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/text.h"
+#include "report/grid.h"
+
+/* Refuses a context in which a member that decides anything has the wrong type. */
+int context_check(const json_t *context);
+
+bool context_has_gpu(const json_t *context);
+bool context_profiled(const json_t *context);
+
+/* The GPU's model, or the processor's where there is no GPU: the key of a history. */
+const char *context_model(const json_t *context);
+bool context_same_model(const json_t *a, const json_t *b);
+
+/* The GPU's UUID, or "cpu". */
+const char *context_device(const json_t *context);
+
+/* False, with shard 0 of 1, where the run was not sharded. */
+bool context_shard(const json_t *context, uint64_t *index, uint64_t *count);
+
+/* "NVIDIA H100 on node7, 2027-01-02T08:00:00Z". */
+char *context_title(const json_t *context);
+
+/* What tells this run's code from another's: its labels, or else assay's commit. */
+char *context_label(const json_t *context);
+
+/* Equal for runs of the same code: assay's version and commit, and the plug-ins' digests. */
+char *context_code(const json_t *context);
+
+/* A line for each fact about the machine and the build. */
+struct grid context_grid(const json_t *context);
+
+/* "driver: 570.1 -> 580.2", for each fact that differs and could move a time. */
+text_list context_differences(const json_t *before, const json_t *after);
+
+#endif

@@ -1,0 +1,220 @@
+/* From JSON to the checked copy. */
+#include "report/report.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "report/context.h"
+#include "report/fields.h"
+
+/* A time below any clock's reach is read as this, so that it can divide. */
+#define MIN_TIME 0.001
+
+static const char *const role_names[] = {
+    [ROLE_OURS] = "ours",
+    [ROLE_REFERENCE] = "reference",
+    [ROLE_PEER] = "peer",
+    [ROLE_CHECK_ONLY] = "check-only",
+};
+
+const char *role_name(enum role role)
+{
+    return role_names[role];
+}
+
+bool report_gates(const struct report *report, const struct row *row)
+{
+    return row->role != ROLE_PEER && row->role != ROLE_REFERENCE &&
+           (row->on_gpu || !context_has_gpu(report->context));
+}
+
+static void read_times(struct row *row, struct fields *fields)
+{
+    if (strcmp(member_text(fields->object, "time_unit"), "ns") != 0)
+        fields_fault(fields, "time_unit", "not \"ns\"");
+    row->time = fmax(fields_amount(fields, "real_time"), MIN_TIME);
+    row->sample_count = fields_amounts(fields, "samples", row->samples, REPORT_MAX_SAMPLES);
+
+    /* An interval that does not hold the median says nothing about it. */
+    double *interval = row->interval;
+    if (fields_amounts(fields, "interval", interval, 2) < 2 || interval[0] > row->time ||
+        interval[1] < row->time)
+        interval[0] = interval[1] = row->time;
+    interval[0] = fmax(interval[0], MIN_TIME);
+}
+
+static int read_row(struct report *report, const json_t *object)
+{
+    static const char *const needed[] = {"name", "suite", "variant", "real_time"};
+    struct fields fields = fields_of(object);
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        fields_need(&fields, needed[i]);
+    const json_t *params = fields_get(&fields, "params", JSON_OBJECT);
+    struct row row = {
+        .name = fields_text(&fields, "name", ""),
+        .suite = fields_text(&fields, "suite", ""),
+        .variant = fields_text(&fields, "variant", ""),
+        .host = fields_text(&fields, "host", member_text(report->context, "host_name")),
+        .device = fields_text(&fields, "device", "cpu"),
+        .checksum = fields_text(&fields, "checksum", ""),
+        .peer = fields_text(&fields, "peer", ""),
+        .role = fields_choice(&fields, "role", role_names, COUNT_OF(role_names)),
+        .size = fmin(fmax(json_number_value(json_object_get(params, "size")), 0), 0x1p63),
+        .bytes_per_second = fields_amount(&fields, "bytes_per_second"),
+        .items_per_second = fields_amount(&fields, "items_per_second"),
+        .speedup = fields_amount(&fields, "speedup"),
+        .peer_ratio = fields_amount(&fields, "peer_ratio"),
+        .sm_clock = fields_amount(&fields, "sm_clock"),
+        .ceiling_time = fields_amount(&fields, "ceiling_time"),
+        .ceiling_share = fields_amount(&fields, "ceiling_share"),
+        .transfer_time = fields_amount(&fields, "transfer_time"),
+        .notes = fields_texts(&fields, "notes"),
+    };
+    row.on_gpu = strcmp(row.device, "cpu") != 0;
+    read_times(&row, &fields);
+    LIST_ADD(&report->rows, row);
+    return fields.status;
+}
+
+static int read_mishap(struct report *report, const json_t *object, bool skipped)
+{
+    struct fields fields = fields_of(object);
+    fields_need(&fields, "name");
+    struct mishap mishap = {
+        .name = fields_text(&fields, "name", ""),
+        .kind = fields_text(&fields, "kind", skipped ? "skipped" : "error"),
+        .message = fields_text(&fields, skipped ? "reason" : "message", ""),
+        .replay = fields_text(&fields, "replay", ""),
+        .host = fields_text(&fields, "host", member_text(report->context, "host_name")),
+        .device = fields_text(&fields, "device", context_device(report->context)),
+    };
+    LIST_ADD(skipped ? &report->skipped : &report->failures, mishap);
+    return fields.status;
+}
+
+static int read_failure(struct report *report, const json_t *object)
+{
+    return read_mishap(report, object, false);
+}
+
+static int read_skip(struct report *report, const json_t *object)
+{
+    return read_mishap(report, object, true);
+}
+
+static int read_each(struct report *report, struct fields *top, const char *key,
+                     int (*read)(struct report *, const json_t *))
+{
+    const json_t *array = fields_get(top, key, JSON_ARRAY);
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (read(report, json_array_get(array, i)))
+            return fail("%s[%zu]: %s", key, i, error_text());
+    return top->status;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp((*(const struct row *const *)a)->name, (*(const struct row *const *)b)->name);
+}
+
+static int index_rows(struct report *report)
+{
+    size_t count = report->rows.count;
+    report->by_name = must(calloc(count + 1, sizeof(const struct row *)));
+    for (size_t i = 0; i < count; i++)
+        report->by_name[i] = &report->rows.at[i];
+    qsort(report->by_name, count, sizeof(const struct row *), by_name);
+    for (size_t i = 1; i < count; i++)
+        if (by_name(&report->by_name[i - 1], &report->by_name[i]) == 0)
+            return fail("it holds %s twice", report->by_name[i]->name);
+    LIST_EACH(failure, &report->failures)
+        if (report_find(report, failure->name))
+            return fail("it gives a time to %s, which failed", failure->name);
+    return 0;
+}
+
+const struct row *report_find(const struct report *report, const char *name)
+{
+    const struct row *key = &(struct row){.name = (char *)name};
+    const struct row **found =
+        bsearch(&key, report->by_name, report->rows.count, sizeof(const struct row *), by_name);
+    return found ? *found : NULL;
+}
+
+static int read_body(struct report *report)
+{
+    static const char *const needed[] = {"complete", "context", "benchmarks", "failures"};
+    struct fields top = fields_of(report->root);
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        fields_need(&top, needed[i]);
+    report->complete = fields_flag(&top, "complete");
+    report->context = fields_get(&top, "context", JSON_OBJECT);
+    const json_t *gate = fields_get(&top, "gate", JSON_OBJECT);
+    if (top.status || context_check(report->context) || outcome_read(&report->outcome, gate) ||
+        read_each(report, &top, "benchmarks", read_row) ||
+        read_each(report, &top, "failures", read_failure) ||
+        read_each(report, &top, "skipped", read_skip))
+        return -1;
+    return index_rows(report);
+}
+
+int report_adopt(struct report *report, json_t *root, const char *name)
+{
+    *report = (struct report){.root = root, .name = text_printable(name)};
+    double format = json_number_value(json_object_get(root, "format"));
+    if (format > REPORT_FORMAT)
+        error_set("'%s' is in report format %g, and this assay reads format %d", name, format,
+                  REPORT_FORMAT);
+    else if (format != REPORT_FORMAT)
+        error_set("'%s' is not an assay report: it has no \"format\": %d", name, REPORT_FORMAT);
+    else if (read_body(report))
+        error_set("'%s' is a damaged report: %s", name, error_text());
+    else
+        return 0;
+    report_free(report);
+    return -1;
+}
+
+void report_set_outcome(struct report *report, struct outcome outcome)
+{
+    outcome_free(&report->outcome);
+    report->outcome = outcome;
+    json_object_set_new(report->root, "gate", outcome_json(&outcome));
+}
+
+void report_shed(struct report *report)
+{
+    json_t *rest = must(json_pack("{sO}", "context", report->context));
+    json_decref(report->root);
+    report->root = rest;
+}
+
+static void free_mishaps(mishap_list *mishaps)
+{
+    LIST_EACH(mishap, mishaps) {
+        char *texts[] = {mishap->name,   mishap->kind, mishap->message,
+                         mishap->replay, mishap->host, mishap->device};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            free(texts[i]);
+    }
+    free(mishaps->at);
+}
+
+void report_free(struct report *report)
+{
+    LIST_EACH(row, &report->rows) {
+        char *texts[] = {row->name,   row->suite,    row->variant, row->host,
+                         row->device, row->checksum, row->peer};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            free(texts[i]);
+        text_list_free(&row->notes);
+    }
+    free(report->rows.at);
+    free(report->by_name);
+    free_mishaps(&report->failures);
+    free_mishaps(&report->skipped);
+    outcome_free(&report->outcome);
+    free(report->name);
+    json_decref(report->root);
+    *report = (struct report){0};
+}
