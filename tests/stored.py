@@ -1,0 +1,159 @@
+"""Made-up reports, in which a test decides every time, and a test case that stores them."""
+
+import csv
+import datetime
+import json
+import re
+
+import support
+
+LONG = "hash32.cuda.size=256Mi"
+SHORT = "hash32.cuda.size=64Ki"
+PEER = "hash32.cuda-thrust.size=256Mi"
+CPU = "hash32.cpu.size=256Mi"
+REFERENCE = "hash32.reference.size=256Mi"
+OTHER = "murmur32.cuda.size=256Mi.len=8-128"
+TIMES = {LONG: 100e3, SHORT: 4e3, OTHER: 150e3, PEER: 102e3, CPU: 20e6, REFERENCE: 100e6}
+ROLES = {
+    "reference": "reference",
+    "cuda-thrust": "peer",
+    "cuda-cub": "peer",
+    "cpu-avx2": "check-only",
+}
+
+
+def workload(name):
+    suite, _, rest = name.split(".", 2)
+    return f"{suite}.{rest}"
+
+
+def row(name, time, *, width=0.002, card="GPU-0", host="node0"):
+    suite, variant, size = name.split(".")[:3]
+    size = size.removeprefix("size=")
+    size = int(size.rstrip("KMGi")) << {"Ki": 10, "Mi": 20, "Gi": 30}.get(size[-2:], 0)
+    made = {
+        "name": name,
+        "suite": suite,
+        "variant": variant,
+        "role": ROLES.get(variant, "ours"),
+        "params": {"size": size, "misalign": 0, "draw": 0},
+        "host": host,
+        "device": card if variant.startswith("cuda") else "cpu",
+        "real_time": time,
+        "cpu_time": time,
+        "time_unit": "ns",
+        "iterations": 32,
+        "threads": 1,
+        "interval": [time * (1 - width), time * (1 + width)],
+        "samples": [round(time * (1 + width * (i - 7.5) / 2), 1) for i in range(16)],
+        "bytes_per_second": size / time * 1e9,
+        "items_per_second": size / time * 1e9 / 4,
+        "speedup": size / 2.68435456 / time,
+        "checksum": "0123456789abcdef",
+        "notes": [],
+    }
+    if made["device"] != "cpu":
+        ceiling = 3e3 + size / 3e3
+        made.update(
+            sm_clock=1980,
+            ceiling_time=ceiling,
+            ceiling_share=ceiling / time,
+            transfer_time=size / 50,
+        )
+    return made
+
+
+def report(
+    times=None, *, night=0, gpu="NVIDIA H100", card="GPU-0", host="node0", width=0.002, **context
+):
+    """With gpu=None, of a machine that has none. Other keywords go into the context."""
+    times = {
+        name: time
+        for name, time in (TIMES if times is None else times).items()
+        if gpu or ".cuda" not in name
+    }
+    date = datetime.datetime(2026, 1, 1, 2) + datetime.timedelta(days=night)
+    workloads = list(dict.fromkeys(map(workload, times)))
+    return {
+        "format": 1,
+        "complete": True,
+        "context": {
+            "date": f"{date.isoformat()}Z",
+            "host_name": host,
+            "num_cpus": 2,
+            "caches": [],
+            "processor": "Test processor",
+            "devices": [{"index": 0, "name": gpu, "uuid": card}] if gpu else [],
+            "driver": "13.0",
+            "flags": {"cc": "-O2", "nvcc": "-O3"},
+            "version": "1.0",
+            "commit": "abc1234",
+            "selection": {
+                "filters": [],
+                "variants": [],
+                "params": [],
+                "quick": False,
+                "workloads": workloads,
+            },
+            "labels": {},
+            **context,
+        },
+        "benchmarks": [
+            row(name, time, width=width, card=card, host=host) for name, time in times.items()
+        ],
+        "failures": [],
+        "skipped": [],
+    }
+
+
+def scaled(factors, **options):
+    """The usual report, with the times of some cases multiplied."""
+    return report({name: time * factors.get(name, 1) for name, time in TIMES.items()}, **options)
+
+
+def without(made, *names):
+    made["benchmarks"] = [row for row in made["benchmarks"] if row["name"] not in names]
+    return made
+
+
+def failing(made, name, message="item 7 is 0, not 1"):
+    made["failures"].append(
+        {"name": name, "kind": "wrong", "message": message, "replay": f"assay check {name}"}
+    )
+    return without(made, name)
+
+
+def verdicts(output):
+    """What `compare` printed for each case, in its order."""
+    lines = re.findall(r"(?m)^(failed|slower|missing|too noisy|faster|new|same) +(\S+)", output)
+    return {name: verdict for verdict, name in lines}
+
+
+def records(output):
+    return list(csv.DictReader(output.splitlines()))
+
+
+def hostile(text):
+    """A report with this text wherever a user or a plug-in can put any."""
+    name = f"{text}.cuda{text}.size=1Mi.{text}"
+    made = report({LONG: 1e5}, host=text, gpu=text, labels={text: text}, command_line=[text])
+    made["benchmarks"][0].update(name=name, suite=text, variant=text, notes=[text])
+    made["skipped"] = [{"name": f"{text}1", "reason": text}]
+    made["failures"] = [{"name": f"{text}2", "kind": text, "message": text, "replay": text}]
+    case = {"name": name, "verdict": "slower", "gates": True, "note": text}
+    made["gate"] = {"verdict": "failed", "summary": text, "differences": [text], "cases": [case]}
+    return made
+
+
+class Case(support.Case):
+    def store(self, name, made):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(made))
+        return name
+
+    def store_nights(self, reports):
+        for night, made in enumerate(reports):
+            made["context"]["date"] = report({}, night=night)["context"]["date"]
+            self.store(f"nights/{night}.json", made)
+        return "nights"

@@ -1,0 +1,158 @@
+"""`assay compare` of two reports."""
+
+import re
+
+import stored
+from stored import CPU, LONG, OTHER, PEER, REFERENCE, SHORT, TIMES, failing, report, scaled, without
+
+
+class Compare(stored.Case):
+    def compare(self, new, *options, old=None, code=0):
+        old = self.store("old.json", old or report())
+        return self.assay("compare", old, self.store("new.json", new), *options, code=code).stdout
+
+    def narrowed(self, names, **selection):
+        made = report({name: TIMES[name] for name in names})
+        made["context"]["selection"].update(selection)
+        return made
+
+    def test_every_verdict_worst_first(self):
+        names = [f"hash32.cuda.size={size}Mi" for size in range(1, 9)]
+        same, faster, noisy, missing, slower, slowest, failed, new = names
+        old = report({name: 100e3 for name in names if name != new})
+        made = report({**dict.fromkeys(names, 100e3), faster: 80e3, slower: 110e3, slowest: 150e3})
+        made["benchmarks"][2]["interval"] = [90e3, 120e3]
+        out = self.compare(failing(without(made, missing), failed), old=old, code=1)
+        self.assertEqual(
+            [(verdict, name) for name, verdict in stored.verdicts(out).items()],
+            [
+                ("failed", failed),
+                ("slower", slowest),
+                ("slower", slower),
+                ("missing", missing),
+                ("too noisy", noisy),
+                ("faster", faster),
+                ("new", new),
+                ("same", same),
+            ],
+        )
+        self.assertRegex(
+            out, rf"{re.escape(slower)} +100 µs +110 µs +\+10\.0% +\+9\.6% to \+10\.4%"
+        )
+
+    def test_a_change_must_pass_both_floors(self):
+        for name, factor, code in [
+            (LONG, 1.02, 0),
+            (LONG, 1.03, 3),
+            (SHORT, 1.2, 0),
+            (SHORT, 1.3, 3),
+        ]:
+            with self.subTest(name=name, factor=factor):
+                self.compare(scaled({name: factor}), code=code)
+
+    def test_threshold(self):
+        self.compare(scaled({LONG: 1.08}), "--threshold", "10%")
+        self.compare(scaled({LONG: 1.08}), "--threshold", "9us")
+        self.compare(scaled({LONG: 1.02}), "--threshold", "1.5", code=3)
+        self.compare(scaled({SHORT: 1.1}), "--threshold", "5%,200ns", code=3)
+        for bad in ["", "0", "-5%", "nan", "5%%", "5%,", "2 weeks", "1e999"]:
+            self.refused(
+                "compare", "old.json", "new.json", "--threshold", bad, saying="--threshold"
+            )
+
+    def test_only_our_variants_on_the_device_under_test_gate(self):
+        out = self.compare(scaled({PEER: 3, REFERENCE: 3, CPU: 3}))
+        self.assertEqual(out.count("does not gate"), 3)
+        self.assertEqual(stored.verdicts(out)[PEER], "slower")
+        self.compare(without(report(), PEER))
+        old = report(gpu=None)
+        self.compare(scaled({REFERENCE: 3, CPU: 1.2}, gpu=None), old=old)
+        self.compare(scaled({CPU: 2}, gpu=None), old=old, code=3)
+
+    def test_a_selected_case_may_not_vanish(self):
+        self.compare(without(report(), LONG), code=3)
+        skipping = without(report(), LONG)
+        skipping["skipped"] = [{"name": LONG, "reason": "does not fit"}]
+        self.assertIn("skipped: does not fit", self.compare(skipping, code=3))
+        suite_gone = self.narrowed(set(TIMES) - {OTHER})
+        self.assertEqual(stored.verdicts(self.compare(suite_gone, code=3))[OTHER], "missing")
+
+    def test_a_case_that_was_not_selected_is_not_missing(self):
+        self.compare(self.narrowed([OTHER], filters=["murmur*"]))
+        self.compare(self.narrowed([LONG], filters=[LONG]))
+        self.compare(self.narrowed([PEER], variants=["*thrust"]))
+        self.compare(self.narrowed([SHORT], filters=["hash32"], quick=True))
+
+    def test_a_check_only_case_is_missing_only_where_named(self):
+        old = report({CPU: 2e7, "hash32.cpu-avx2.size=256Mi": 2e7}, gpu=None)
+        for selection, code in [
+            ({}, 0),
+            ({"variants": ["cpu*"]}, 0),
+            ({"variants": ["cpu", "cpu-avx2"]}, 3),
+            ({"filters": ["hash32.cpu", "hash32.cpu-avx2"]}, 3),
+        ]:
+            new = report({CPU: 2e7}, gpu=None)
+            new["context"]["selection"].update(selection)
+            self.compare(new, old=old, code=code)
+
+    def test_what_never_passes(self):
+        self.assertIn("cut short", self.compare({**report(), "complete": False}, code=2))
+        self.assertIn("most cases are too noisy", self.compare(report(width=0.2), code=2))
+        for field, saying in [("sm_clock", "clock moved"), ("ceiling_time", "ceiling moved")]:
+            for factor in [0.9, 1.1]:
+                new = report()
+                for row in new["benchmarks"]:
+                    row[field] = row.get(field, 0) * factor
+                self.assertIn(saying, self.compare(new, code=2))
+
+    def test_a_dip_of_the_clock_excuses_only_as_much_as_it_explains(self):
+        for factor, code, verdict in [(1.1, 0, "too noisy"), (1.3, 3, "slower")]:
+            new = scaled({LONG: factor})
+            new["benchmarks"][0]["sm_clock"] /= 1.1
+            self.assertEqual(stored.verdicts(self.compare(new, code=code))[LONG], verdict)
+
+    def test_names_what_differs(self):
+        out = self.compare(
+            report(card="GPU-9", driver="13.1", toolkit="13.2", flags={"nvcc": "-G", "cc": "-O2"})
+        )
+        for line in [
+            "GPU-0 -> GPU-9",
+            "driver: 13.0 -> 13.1",
+            "toolkit: none -> 13.2",
+            "flags: cc=-O2, nvcc=-O3 -> cc=-O2, nvcc=-G",
+        ]:
+            self.assertIn(line, out)
+
+    def test_other_hardware_is_judged_only_on_request(self):
+        other = report(gpu="NVIDIA H200")
+        for row in other["benchmarks"]:
+            row["ceiling_time"] = row.get("ceiling_time", 0) * 0.7
+        self.assertIn("card: NVIDIA H100 -> NVIDIA H200", self.compare(other, "--any-hardware"))
+        self.refused("compare", "old.json", "new.json", saying="NVIDIA H200")
+        self.refused(
+            "compare",
+            "old.json",
+            self.store("cpu.json", report(gpu=None)),
+            saying="different hardware",
+        )
+
+    def test_profiled_times_are_not_judged(self):
+        files = self.store("a.json", report()), self.store("b.json", report(profiled=True))
+        self.refused("compare", *files, saying="profiler")
+        self.refused("compare", *reversed(files), saying="profiler")
+
+    def test_writes_only_when_asked_to_record(self):
+        self.compare(scaled({LONG: 2}), code=3)
+        self.assertNotIn("gate", self.load("new.json"))
+        self.compare(scaled({LONG: 2}), "--record", code=3)
+        gate = self.load("new.json")["gate"]
+        self.assertEqual(
+            (gate["verdict"], [case["name"] for case in gate["cases"]]), ("regression", [LONG])
+        )
+
+    def test_usage(self):
+        self.refused("compare", "a.json", saying="OLD")
+        self.refused("compare", "a.json", "b.json", "c.json", saying="OLD")
+        self.refused(
+            "compare", "nowhere", self.store("new.json", report()), saying="'nowhere': No such file"
+        )
