@@ -1,5 +1,6 @@
 assay_SOURCES += \
 	suites/common.h \
+	suites/cpu.h \
 	suites/modules.c \
 	suites/modules.h \
 	suites/thrust.cuh \

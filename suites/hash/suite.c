@@ -1,6 +1,7 @@
 #include "suites/hash/suite.h"
 
 #include "reference/reference.h"
+#include "suites/cpu.h"
 
 static const char *plan(struct assay_job *job, size_t word_size)
 {
@@ -96,4 +97,16 @@ static const struct assay_suite suites[] = {
     },
 };
 
-ASSAY_MODULE(hash_module, ASSAY_ALL(suites), ASSAY_NONE);
+static int run_cpu(const struct assay_job *job)
+{
+    if (suite_is_64_bit(job, HASH_OUT))
+        return assay_cpu_hash64(HASH_ARGUMENTS(job, uint64_t), hash_output(job), suite_cpu(job));
+    return assay_cpu_hash32(HASH_ARGUMENTS(job, uint32_t), hash_output(job), suite_cpu(job));
+}
+
+static const struct assay_variant variants[] = {
+    SUITE_CPU_VARIANTS("hash32", run_cpu),
+    SUITE_CPU_VARIANTS("hash64", run_cpu),
+};
+
+ASSAY_MODULE(hash_module, ASSAY_ALL(suites), ASSAY_ALL(variants));

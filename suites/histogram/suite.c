@@ -1,6 +1,7 @@
 #include "suites/histogram/suite.h"
 
 #include "reference/reference.h"
+#include "suites/cpu.h"
 
 enum data { UNIFORM, CONSTANT, SKEWED, TEXT, STRIDE };
 
@@ -103,4 +104,14 @@ static const char *vouch(void)
 
 static const struct assay_suite suites[] = {SUITE(64, "byte >> 2"), SUITE(256, "bytes")};
 
-ASSAY_MODULE(histogram_module, ASSAY_ALL(suites), ASSAY_NONE);
+static int run_cpu(const struct assay_job *job)
+{
+    return assay_cpu_histogram(HISTOGRAM_ARGUMENTS(job), suite_cpu(job));
+}
+
+static const struct assay_variant variants[] = {
+    SUITE_CPU_VARIANTS("histogram64", run_cpu),
+    SUITE_CPU_VARIANTS("histogram256", run_cpu),
+};
+
+ASSAY_MODULE(histogram_module, ASSAY_ALL(suites), ASSAY_ALL(variants));

@@ -1,6 +1,7 @@
 #include "suites/murmur/suite.h"
 
 #include "reference/reference.h"
+#include "suites/cpu.h"
 #include "suites/murmur/keys.h"
 
 static const char *fit(const struct assay_job *job, struct column *column)
@@ -152,4 +153,18 @@ static const char *vouch(void)
 static const struct assay_suite suites[] = {SUITE(32, "MurmurHash3_x86_32"),
                                             SUITE(128, "MurmurHash3_x64_128")};
 
-ASSAY_MODULE(murmur_module, ASSAY_ALL(suites), ASSAY_NONE);
+static int run_cpu(const struct assay_job *job)
+{
+    const struct assay_keys keys = murmur_keys(job);
+    void *hashes = job->buffer[MURMUR_HASHES].data;
+    if (suite_is_64_bit(job, MURMUR_HASHES))
+        return assay_cpu_murmur128(hashes, &keys, murmur_seed(job), suite_cpu(job));
+    return assay_cpu_murmur32(hashes, &keys, murmur_seed(job), suite_cpu(job));
+}
+
+static const struct assay_variant variants[] = {
+    SUITE_CPU_VARIANTS("murmur32", run_cpu),
+    SUITE_CPU_VARIANTS("murmur128", run_cpu),
+};
+
+ASSAY_MODULE(murmur_module, ASSAY_ALL(suites), ASSAY_ALL(variants));

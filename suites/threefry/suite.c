@@ -1,6 +1,7 @@
 #include "suites/threefry/suite.h"
 
 #include "reference/reference.h"
+#include "suites/cpu.h"
 
 static const char *plan(struct assay_job *job, size_t word_size)
 {
@@ -97,4 +98,19 @@ static const struct assay_suite suites[] = {
     },
 };
 
-ASSAY_MODULE(threefry_module, ASSAY_ALL(suites), ASSAY_NONE);
+static int run_cpu(const struct assay_job *job)
+{
+    if (suite_is_64_bit(job, THREEFRY_OUT)) {
+        struct assay_threefry2x64 from = threefry2x64_start(job);
+        return assay_cpu_threefry2x64(THREEFRY_ARGUMENTS(job, &from), suite_cpu(job));
+    }
+    struct assay_threefry2x32 from = threefry2x32_start(job);
+    return assay_cpu_threefry2x32(THREEFRY_ARGUMENTS(job, &from), suite_cpu(job));
+}
+
+static const struct assay_variant variants[] = {
+    SUITE_CPU_VARIANTS("threefry2x32", run_cpu),
+    SUITE_CPU_VARIANTS("threefry2x64", run_cpu),
+};
+
+ASSAY_MODULE(threefry_module, ASSAY_ALL(suites), ASSAY_ALL(variants));

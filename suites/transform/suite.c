@@ -1,6 +1,7 @@
 #include "suites/transform/suite.h"
 
 #include "reference/reference.h"
+#include "suites/cpu.h"
 
 static const char *plan(struct assay_job *job)
 {
@@ -102,4 +103,14 @@ static const struct assay_suite suites[] = {{
     .vouch = vouch,
 }};
 
-ASSAY_MODULE(transform_module, ASSAY_ALL(suites), ASSAY_NONE);
+static int run_cpu(const struct assay_job *job)
+{
+    struct transform_call call = transform_call_of(job);
+    return assay_cpu_transform(call.out, call.op, call.in, call.value, job->items, suite_cpu(job));
+}
+
+static const struct assay_variant variants[] = {
+    SUITE_CPU_VARIANTS("transform", run_cpu),
+};
+
+ASSAY_MODULE(transform_module, ASSAY_ALL(suites), ASSAY_ALL(variants));

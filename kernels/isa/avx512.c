@@ -1,0 +1,3 @@
+#define VECTOR_BYTES 64
+#define LOOPS assay_avx512_loops
+#include "kernels/isa/loops.h"
