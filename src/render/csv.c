@@ -68,6 +68,24 @@ static void put_record(FILE *out, const char *const texts[TEXTS], const struct r
     fputs("\r\n", out);
 }
 
+static void put_mishaps(FILE *out, const mishap_list *mishaps, const char *date, const char *model,
+                        const char *label)
+{
+    LIST_EACH(mishap, mishaps) {
+        const char *texts[TEXTS] = {
+            [NAME] = mishap->name,
+            [STATUS] = mishap->kind,
+            [HOST] = mishap->host,
+            [DEVICE] = mishap->device,
+            [MESSAGE] = mishap->message,
+            [DATE] = date,
+            [MODEL] = model,
+            [LABEL] = label,
+        };
+        put_record(out, texts, &(struct row){0}, false);
+    }
+}
+
 static void put_report(FILE *out, const struct report *report)
 {
     char *date = text_printable(member_text(report->context, "date"));
@@ -85,20 +103,8 @@ static void put_report(FILE *out, const struct report *report)
         put_record(out, texts, row, true);
         free(notes);
     }
-    const mishap_list *lists[] = {&report->failures, &report->skipped};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        LIST_EACH(mishap, lists[i]) {
-            const char *texts[TEXTS] = {mishap->name,
-                                        mishap->kind,
-                                        [HOST] = mishap->host,
-                                        mishap->device,
-                                        [MESSAGE] = mishap->message,
-                                        date,
-                                        model,
-                                        label};
-            put_record(out, texts, &(struct row){0}, false);
-        }
-    }
+    put_mishaps(out, &report->failures, date, model, label);
+    put_mishaps(out, &report->skipped, date, model, label);
     free(date);
     free(model);
     free(label);
