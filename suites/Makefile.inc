@@ -1,11 +1,8 @@
-assay_SOURCES += \
+# The suites and their CPU variants, which tests link too.
+suite_sources = \
 	suites/common.h \
 	suites/cpu.h \
-	suites/modules.c \
-	suites/modules.h \
-	suites/thrust.cuh \
 	suites/hash/suite.c \
-	suites/hash/suite.cuh \
 	suites/hash/suite.h \
 	suites/histogram/suite.c \
 	suites/histogram/suite.h \
@@ -19,6 +16,8 @@ assay_SOURCES += \
 	suites/transform/suite.c \
 	suites/transform/suite.h
 
+assay_SOURCES += $(suite_sources) suites/modules.c suites/modules.h
+
 if HAVE_MURMURHASH
 assay_SOURCES += suites/murmur/libmurmurhash.c
 endif
@@ -30,6 +29,7 @@ endif
 if HAVE_CUDA
 assay_SOURCES += \
 	suites/hash/cuda.cu \
+	suites/hash/suite.cuh \
 	suites/histogram/cuda.cu \
 	suites/murmur/cuda.cu \
 	suites/threefry/cuda.cu \
@@ -39,6 +39,7 @@ assay_SOURCES += suites/threefry/cuda_random123.cu
 endif
 if HAVE_CCCL
 assay_SOURCES += \
+	suites/thrust.cuh \
 	suites/hash/thrust.cu \
 	suites/histogram/cub.cu \
 	suites/transform/thrust.cu

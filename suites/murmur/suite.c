@@ -103,8 +103,7 @@ static void reference128(const struct assay_job *job)
     }
 }
 
-/* SMHasher's verification: the hash of the hashes of each prefix of the bytes 0 to 255. */
-static const char *vouch(void)
+uint32_t murmur_verification(bool of_128)
 {
     uint8_t key[256];
     uint32_t hashes32[256];
@@ -115,12 +114,20 @@ static const char *vouch(void)
         hashes32[i] = reference_murmur32(key, i, 256 - i);
         reference_murmur128(key, i, 256 - i, hashes128[i]);
     }
-    if (reference_murmur32((const uint8_t *)hashes32, sizeof hashes32, 0) != 0xb0f57ee3)
-        return "MurmurHash3_x86_32 fails SMHasher's verification";
+    if (!of_128)
+        return reference_murmur32((const uint8_t *)hashes32, sizeof hashes32, 0);
     reference_murmur128((const uint8_t *)hashes128, sizeof hashes128, 0, last);
-    if ((uint32_t)last[0] != 0x6384ba69)
-        return "MurmurHash3_x64_128 fails SMHasher's verification";
-    return NULL;
+    return (uint32_t)last[0];
+}
+
+static const char *vouch32(void)
+{
+    return murmur_verification(false) == 0xb0f57ee3 ? NULL : "SMHasher's verification fails";
+}
+
+static const char *vouch128(void)
+{
+    return murmur_verification(true) == 0x6384ba69 ? NULL : "SMHasher's verification fails";
 }
 
 /* The awkward lengths end in each kind of tail, and lie on each side of the kernels' choices: under
@@ -146,7 +153,7 @@ static const char *vouch(void)
     .fill = fill,                                                                            \
     .load = load,                                                                            \
     .reference = reference##bits,                                                            \
-    .vouch = vouch,                                                                          \
+    .vouch = vouch##bits,                                                                    \
 }
 /* clang-format on */
 

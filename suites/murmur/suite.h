@@ -9,6 +9,10 @@ enum { MURMUR_SKEWED, MURMUR_LINES };
 enum { MURMUR_AUTO, MURMUR_WIDE };
 enum { MURMUR_KEYS, MURMUR_OFFSETS, MURMUR_HASHES };
 
+/* SMHasher's verification value of a reference: the hash of the hashes of each prefix of the bytes
+ * 0 to 255. */
+uint32_t murmur_verification(bool of_128);
+
 static inline uint32_t murmur_seed(const struct assay_job *job)
 {
     return (uint32_t)job->param[MURMUR_SEED].lo;

@@ -1,0 +1,81 @@
+/* Runs a built-in suite's hooks without the harness, in buffers of exactly their size. */
+#ifndef ASSAY_TESTS_WORKLOAD_H
+#define ASSAY_TESTS_WORKLOAD_H
+
+#include <stdlib.h>
+
+#include "assay.h"
+
+extern const struct assay_module hash_module, murmur_module, threefry_module, histogram_module,
+    transform_module;
+
+#define NUMBER(n)              \
+    {                          \
+        ASSAY_NUMBER, (n), (n) \
+    }
+#define RANGE(a, b)           \
+    {                         \
+        ASSAY_RANGE, (a), (b) \
+    }
+#define WORD(index)   \
+    {                 \
+        (index), 0, 0 \
+    }
+
+static const struct assay_module *const suite_modules[] = {
+    &hash_module, &murmur_module, &threefry_module, &histogram_module, &transform_module, NULL};
+
+/* NULL past the last. */
+static inline const struct assay_suite *suite_at(size_t n)
+{
+    const struct assay_module *const *module = suite_modules;
+    for (; *module && n >= (*module)->suite_count; module++)
+        n -= (*module)->suite_count;
+    return *module ? &(*module)->suites[n] : NULL;
+}
+
+static inline const struct assay_suite *suite_named(const char *name)
+{
+    size_t n = 0;
+    while (strcmp(suite_at(n)->name, name) != 0)
+        n++;
+    return suite_at(n);
+}
+
+/* Plans the job and makes its input as the harness does. Returns plan's refusal, or NULL. */
+static inline const char *workload_make(const struct assay_suite *suite, struct assay_job *job)
+{
+    const uint64_t draw = job->draw;
+    job->draw = 0;
+    const char *refusal = suite->plan(job);
+    job->draw = draw;
+    if (refusal)
+        return refusal;
+    for (unsigned n = 0; n < ASSAY_MAX_BUFFERS; n++) {
+        struct assay_buffer *buffer = &job->buffer[n];
+        const size_t size = assay_bytes(buffer);
+        if (buffer->use == ASSAY_ABSENT)
+            continue;
+        if (!(buffer->data = malloc(size ? size : 1)))
+            abort();
+        for (size_t i = 0; i < size; i += 8) {
+            uint64_t word = assay_random(draw, n, i / 8);
+            memcpy((char *)buffer->data + i, &word, size - i < 8 ? size - i : 8);
+        }
+    }
+    if (job->file)
+        suite->load(job);
+    else if (suite->fill)
+        suite->fill(job);
+    return NULL;
+}
+
+static inline void workload_free(struct assay_job *job)
+{
+    for (unsigned n = 0; n < ASSAY_MAX_BUFFERS; n++) {
+        free(job->buffer[n].data);
+        job->buffer[n].data = NULL;
+    }
+}
+
+#endif
