@@ -28,9 +28,9 @@ static inline void *list_make_room(void *at, size_t count, size_t item_size)
     } while (0)
 
 /* `item` points to each in turn. */
-#define LIST_EACH(item, list)                                                                     \
-    for (__typeof__((list)->at) item = (list)->at; (item) && (item) < (list)->at + (list)->count; \
-         (item)++)
+#define LIST_EACH(item, list)                          \
+    for (__typeof__((list)->at + 0) item = (list)->at; \
+         (item) && (item) < (list)->at + (list)->count; (item)++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 

@@ -4,6 +4,7 @@
 #define CLI_CLI_H
 
 #include <argp.h>
+#include <errno.h>
 #include <stdbool.h>
 
 #include "base/error.h"
@@ -28,6 +29,9 @@ static inline error_t cli_refusal(int status)
 {
     return status ? ECANCELED : 0;
 }
+
+/* Flushes standard output, and fails where anything written to it so far was lost. */
+int cli_flush(void);
 
 /* Whether standard output is a terminal and NO_COLOR is unset or empty. */
 bool cli_colour(void);

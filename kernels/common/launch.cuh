@@ -1,0 +1,78 @@
+/* What all the launchers share. */
+#pragma once
+
+#include <cuda_runtime.h>
+#include <stddef.h>
+#include <stdint.h>
+
+constexpr unsigned WARP = 32;
+constexpr unsigned WHOLE_WARP = 0xffffffff;
+constexpr unsigned CACHE_LINE = 128;
+
+/* Sixteen bytes, which move in one instruction. */
+template <class T> struct alignas(16) Pack {
+    static constexpr unsigned count = 16 / sizeof(T);
+    T at[count];
+};
+
+static inline __host__ __device__ size_t divide_up(size_t a, size_t b)
+{
+    return (a + b - 1) / b;
+}
+
+/* How many of `count` items come before the first cache line boundary. */
+template <class T> static inline size_t items_before_line(const T *items, size_t count)
+{
+    size_t head = (0 - (uintptr_t)items) % CACHE_LINE / sizeof(T);
+    return head < count ? head : count;
+}
+
+static inline cudaError_t device_attribute(int *value, cudaDeviceAttr attribute)
+{
+    int device;
+    cudaError_t status = cudaGetDevice(&device);
+    return status ? status : cudaDeviceGetAttribute(value, attribute, device);
+}
+
+struct Grid {
+    size_t blocks;
+    unsigned threads;
+    cudaStream_t stream;
+    size_t shared = 0;
+};
+
+/* Returns the status of this launch alone, never one left by the caller's earlier work. An empty
+ * grid is no work. */
+template <class... Params, class... Args>
+static inline cudaError_t launch(void (*kernel)(Params...), Grid grid, Args... args)
+{
+    if (grid.blocks > INT32_MAX)
+        return cudaErrorInvalidConfiguration;
+    cudaLaunchConfig_t config = {};
+    config.gridDim = dim3((unsigned)grid.blocks);
+    config.blockDim = dim3(grid.threads);
+    config.dynamicSmemBytes = grid.shared;
+    config.stream = grid.stream;
+    return grid.blocks ? cudaLaunchKernelEx(&config, kernel, args...) : cudaSuccess;
+}
+
+static inline __device__ size_t thread_index()
+{
+    return (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+/* For kernels of one thread an item. */
+static inline Grid thread_each(size_t count, cudaStream_t stream)
+{
+    return {divide_up(count, 256), 256, stream};
+}
+
+static inline __device__ uint32_t bits_of(float real)
+{
+    return __float_as_uint(real);
+}
+
+static inline __device__ uint64_t bits_of(double real)
+{
+    return (uint64_t)__double_as_longlong(real);
+}

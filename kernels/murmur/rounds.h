@@ -1,0 +1,123 @@
+/* MurmurHash3's steps, on words or vectors of words, and the hash of one key at any address.
+ * Scrambling zero gives zero, so a tail that is padded with zeros needs no test of its length. */
+#ifndef KERNELS_MURMUR_ROUNDS_H
+#define KERNELS_MURMUR_ROUNDS_H
+
+#include <string.h>
+
+#include "assay/kernels.h"
+
+#define MURMUR32_TAIL(h, k) ((h) ^= ASSAY_ROTL(32, (k)*0xcc9e2d51U, 15) * 0x1b873593U)
+
+#define MURMUR32_BLOCK(h, k)                           \
+    do {                                               \
+        MURMUR32_TAIL(h, k);                           \
+        (h) = ASSAY_ROTL(32, h, 13) * 5 + 0xe6546b64U; \
+    } while (0)
+
+#define MURMUR32_FINISH(h, length)             \
+    do {                                       \
+        (h) ^= (length);                       \
+        (h) = ((h) ^ (h) >> 16) * 0x85ebca6bU; \
+        (h) = ((h) ^ (h) >> 13) * 0xc2b2ae35U; \
+        (h) ^= (h) >> 16;                      \
+    } while (0)
+
+#define MURMUR128_C1 0x87c37b91114253d5U
+#define MURMUR128_C2 0x4cf5ad432745937fU
+#define MURMUR128_TAIL1(h1, k1) ((h1) ^= ASSAY_ROTL(64, (k1)*MURMUR128_C1, 31) * MURMUR128_C2)
+#define MURMUR128_TAIL2(h2, k2) ((h2) ^= ASSAY_ROTL(64, (k2)*MURMUR128_C2, 33) * MURMUR128_C1)
+
+#define MURMUR128_BLOCK(h1, h2, k1, k2)                           \
+    do {                                                          \
+        MURMUR128_TAIL1(h1, k1);                                  \
+        (h1) = (ASSAY_ROTL(64, h1, 27) + (h2)) * 5 + 0x52dce729U; \
+        MURMUR128_TAIL2(h2, k2);                                  \
+        (h2) = (ASSAY_ROTL(64, h2, 31) + (h1)) * 5 + 0x38495ab5U; \
+    } while (0)
+
+#define MURMUR128_AVALANCHE(h)                         \
+    do {                                               \
+        (h) = ((h) ^ (h) >> 33) * 0xff51afd7ed558ccdU; \
+        (h) = ((h) ^ (h) >> 33) * 0xc4ceb9fe1a85ec53U; \
+        (h) ^= (h) >> 33;                              \
+    } while (0)
+
+#define MURMUR128_FINISH(h1, h2, length) \
+    do {                                 \
+        (h2) ^= (length);                \
+        (h1) = ((h1) ^ (length)) + (h2); \
+        (h2) += (h1);                    \
+        MURMUR128_AVALANCHE(h1);         \
+        MURMUR128_AVALANCHE(h2);         \
+        (h1) += (h2);                    \
+        (h2) += (h1);                    \
+    } while (0)
+
+/* Where key i starts; key `count` starts where the last one ends. */
+ASSAY_INLINE size_t murmur_offset(const struct assay_keys *keys, size_t i)
+{
+    return keys->offsets32   ? keys->offsets32[i]
+           : keys->offsets64 ? keys->offsets64[i]
+                             : i * keys->width;
+}
+
+ASSAY_INLINE bool murmur_is_fixed(const struct assay_keys *keys)
+{
+    return !keys->offsets32 && !keys->offsets64;
+}
+
+/* Offsets are taken on trust: they may be in another device's memory. */
+ASSAY_INLINE bool murmur_is_valid(const struct assay_keys *keys)
+{
+    if (murmur_is_fixed(keys))
+        return !keys->width || keys->count <= keys->size / keys->width;
+    return !keys->offsets32 || !keys->offsets64;
+}
+
+/* The first `length` bytes at p, or the first eight, as a word. */
+ASSAY_INLINE uint64_t murmur_load(const uint8_t *p, size_t length)
+{
+    uint64_t word = 0;
+    if (length >= 8)
+        memcpy(&word, p, 8);
+    else
+        while (length--)
+            word = word << 8 | p[length];
+    return word;
+}
+
+ASSAY_INLINE uint32_t murmur32_key(const uint8_t *key, size_t length, uint32_t h)
+{
+    for (const uint8_t *end = key + length / 4 * 4; key < end; key += 4) {
+        uint32_t k;
+        memcpy(&k, key, 4);
+        MURMUR32_BLOCK(h, k);
+    }
+    uint32_t tail = (uint32_t)murmur_load(key, length % 4);
+    MURMUR32_TAIL(h, tail);
+    MURMUR32_FINISH(h, (uint32_t)length);
+    return h;
+}
+
+ASSAY_INLINE void murmur128_key(const uint8_t *key, size_t length, uint32_t seed, uint64_t out[2])
+{
+    uint64_t h1 = seed;
+    uint64_t h2 = seed;
+    for (const uint8_t *end = key + length / 16 * 16; key < end; key += 16) {
+        uint64_t k1 = murmur_load(key, 8);
+        uint64_t k2 = murmur_load(key + 8, 8);
+        MURMUR128_BLOCK(h1, h2, k1, k2);
+    }
+    uint64_t tail = murmur_load(key, length % 16);
+    MURMUR128_TAIL1(h1, tail);
+    if (length % 16 > 8) {
+        tail = murmur_load(key + 8, length % 8);
+        MURMUR128_TAIL2(h2, tail);
+    }
+    MURMUR128_FINISH(h1, h2, length);
+    out[0] = h1;
+    out[1] = h2;
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* The host, within the limits that its container sets. */
+#ifndef BASE_MACHINE_H
+#define BASE_MACHINE_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* Cores that this process may keep busy; at least 1. */
+int machine_cores(void);
+
+/* Bytes that this process can take now without swapping or being killed. */
+uint64_t machine_memory(void);
+
+/* A new object with a report's host_name, num_cpus, caches and processor. */
+json_t *machine_describe(void);
+
+#endif

@@ -1,0 +1,279 @@
+#include "case/selection.h"
+
+#include "base/checksum.h"
+#include "case/name.h"
+#include "case/picker.h"
+
+static int too_many(void)
+{
+    return fail("that is more than %d cases; select fewer", MOST_CASES);
+}
+
+/* Takes the item's name and skip. */
+static int add_cases(struct selection *selection, struct item fresh, const variant_list *picked,
+                     const variant_list *named)
+{
+    const struct request *request = selection->request;
+    bool is_ours = !request->shards || name_shard(fresh.name, request->shards) == request->shard;
+    json_t *known = json_object_get(selection->index, fresh.name);
+    size_t index = known ? (size_t)json_integer_value(known) : selection->items.count;
+    if (is_ours && !known) {
+        json_object_set_new(selection->index, fresh.name, json_integer((json_int_t)index));
+        LIST_ADD(&selection->items, fresh);
+    } else {
+        free(fresh.name);
+        free(fresh.skip);
+    }
+    if (!is_ours)
+        return 0;
+
+    struct item *item = &selection->items.at[index];
+    item->typed |= fresh.typed;
+    if (selection->purpose.with_reference)
+        selection->cases += variant_list_add(&item->variants, &reference_variant);
+    LIST_EACH(variant, picked)
+        selection->cases += variant_list_add(&item->variants, *variant);
+    LIST_EACH(variant, named)
+        variant_list_add(&item->named, *variant);
+    return selection->cases > MOST_CASES ? too_many() : 0;
+}
+
+/* Where the suite refuses the workload, the item holds the reason. */
+static struct item plan_item(struct workload workload)
+{
+    struct item item = {.workload = workload,
+                        .typed = workload.input || workload_is_given(&workload, SLOT_SIZE)};
+    struct assay_job job;
+    if (workload_plan(&item.workload, &job))
+        item.skip = text_copy(error_text());
+    else
+        item.traffic = job_traffic(&job);
+    item.name = case_name(&item.workload, NULL);
+    return item;
+}
+
+int selection_add(struct selection *selection, struct workload workload)
+{
+    struct item item = plan_item(workload);
+    variant_list picked = {0};
+    variant_list named = {0};
+    picker_pick(selection->picker, &item.workload, &picked, &named);
+    int status = 0;
+    if (picked.count) {
+        selection->planned += !item.skip;
+        if (item.skip && !selection->refusal)
+            selection->refusal = text_copy(item.skip);
+        status = add_cases(selection, item, &picked, &named);
+    } else {
+        free(item.name);
+        free(item.skip);
+    }
+    free(picked.at);
+    free(named.at);
+    return status;
+}
+
+int selection_add_each(struct selection *selection, const struct workload *base, const char *list)
+{
+    text_list entries = {0};
+    text_split(&entries, list, ' ');
+    int status = 0;
+    for (size_t i = 0; i < entries.count && !status; i++) {
+        struct workload workload = *base;
+        workload.given = 0;
+        if (!*entries.at[i])
+            continue;
+        if (workload_set(&workload, entries.at[i])) {
+            status = fail("suite %s: %s", base->suite->about->name, error_text());
+        } else if (!(workload.given & base->given)) {
+            workload.given = base->given;
+            status = selection_add(selection, workload);
+        }
+    }
+    text_list_free(&entries);
+    return status;
+}
+
+/* Each default workload at each default size: a size's sweep stays together. */
+static int expand_defaults(struct selection *selection, const struct workload *base,
+                           const void *context)
+{
+    (void)context;
+    const unsigned own_slots = (1U << base->suite->misalign_slot) - (1U << SLOT_OWN);
+    bool has_size = base->input || workload_is_given(base, SLOT_SIZE);
+    value_list sizes = {0};
+    int status = param_parse_list(&param_size, DEFAULT_SIZES, &sizes);
+    if (has_size || selection->request->quick)
+        sizes.count = 1;
+    const char *sweep = base->input || base->given & own_slots ? NULL : base->suite->about->sweep;
+
+    for (size_t i = 0; i < sizes.count && !status; i++) {
+        struct workload workload = *base;
+        if (!has_size)
+            workload.value[SLOT_SIZE] = sizes.at[i];
+        status =
+            selection_add(selection, workload) || selection_add_each(selection, &workload, sweep);
+    }
+    free(sizes.at);
+    return status ? -1 : 0;
+}
+
+/* A suite may refuse some of what `base` stands for; refusing all of it is the user's error. */
+static int expand(struct selection *selection, struct workload base)
+{
+    const struct purpose *purpose = &selection->purpose;
+    if (selection->input.path && workload_take_input(&base, &selection->input))
+        return -1;
+    selection->planned = 0;
+    int status =
+        (purpose->expand ? purpose->expand : expand_defaults)(selection, &base, purpose->context);
+    if (!status && selection->refusal && !selection->planned)
+        status = fail("%s", selection->refusal);
+    free(selection->refusal);
+    selection->refusal = NULL;
+    return status;
+}
+
+/* The slot that a -p option sets, or -1. */
+static int slot_of_option(const struct suite *suite, const char *option)
+{
+    char *key = must(strndup(option, strcspn(option, "=")));
+    int slot = suite_slot(suite, key);
+    free(key);
+    return slot;
+}
+
+/* Every combination of the values given by -p. */
+static int add_suite(struct selection *selection, const struct suite *suite)
+{
+    value_list values[MAX_SLOTS] = {0};
+    int status = 0;
+    LIST_EACH(option, &selection->request->params) {
+        int slot = slot_of_option(suite, *option);
+        if (slot >= 0 && !status)
+            status = param_parse_list(suite->param[slot], strchr(*option, '=') + 1, &values[slot]);
+    }
+    size_t combinations = 1;
+    for (int slot = 0; slot < suite->slots && !status; slot++) {
+        combinations *= values[slot].count ? values[slot].count : 1;
+        status = combinations > MOST_CASES ? too_many() : 0;
+    }
+    for (size_t i = 0; i < combinations && !status; i++) {
+        struct workload base = workload_default(suite);
+        size_t digits = i;
+        for (int slot = suite->slots - 1; slot >= 0; slot--) {
+            if (!values[slot].count)
+                continue;
+            base.value[slot] = values[slot].at[digits % values[slot].count];
+            base.given |= 1U << slot;
+            digits /= values[slot].count;
+        }
+        status = expand(selection, base);
+    }
+    for (int slot = 0; slot < MAX_SLOTS; slot++)
+        free(values[slot].at);
+    return status;
+}
+
+/* With a file, a suite that takes none is left out unless it is asked for by name. */
+static bool is_selected(const struct selection *selection, const struct suite *suite)
+{
+    return picker_may_pick(selection->picker, suite) &&
+           (!selection->input.path || suite->about->load || picker_names(selection->picker, suite));
+}
+
+static int check_param_is_used(const struct selection *selection, const char *option)
+{
+    char *key = must(strndup(option, strcspn(option, "=")));
+    struct nearest nearest = {.typed = key};
+    LIST_EACH(suite, &selection->registry.suites) {
+        for (int slot = 0; slot < suite->slots && is_selected(selection, suite); slot++)
+            text_consider(&nearest, suite->param[slot]->name);
+    }
+    int status = 0;
+    if (!nearest.best)
+        status =
+            fail("-p %s applies to no suite; a case's name fixes all of its parameters", option);
+    else if (nearest.distance)
+        status =
+            fail("no selected suite has a parameter '%s'; the nearest is '%s'", key, nearest.best);
+    free(key);
+    return status;
+}
+
+static int add_filter(struct selection *selection, const char *filter)
+{
+    if (!filter_is_case(filter)) {
+        LIST_ADD(&selection->filters, text_copy(filter));
+        return 0;
+    }
+    struct workload workload;
+    struct assay_job job;
+    const struct input *input = selection->input.path ? &selection->input : NULL;
+    const struct assay_variant *variant =
+        case_parse(&selection->registry, input, filter, &workload);
+    if (!variant || workload_plan(&workload, &job))
+        return -1;
+    if (variant->where == ASSAY_CUDA)
+        selection->gpu_demand = filter;
+    LIST_ADD(&selection->filters, case_name(&workload, variant));
+    const variant_list only = {&variant, 1};
+    return add_cases(selection, plan_item(workload), &only, &only);
+}
+
+static int add_all(struct selection *selection)
+{
+    const struct request *request = selection->request;
+    LIST_EACH(filter, &request->filters) {
+        if (add_filter(selection, *filter))
+            return -1;
+    }
+    LIST_EACH(suite, &selection->registry.suites) {
+        if (is_selected(selection, suite) && add_suite(selection, suite))
+            return -1;
+    }
+    if (picker_conclude(selection->picker, &selection->gpu_demand))
+        return -1;
+    LIST_EACH(option, &request->params) {
+        if (check_param_is_used(selection, *option))
+            return -1;
+    }
+    return 0;
+}
+
+int selection_open(struct selection *selection, const struct request *request,
+                   struct purpose purpose)
+{
+    *selection = (struct selection){.request = request, .purpose = purpose, .index = json_object()};
+    LIST_EACH(option, &request->params) {
+        if (!strchr(*option, '='))
+            return fail("-p takes KEY=VALUE, not '%s'", *option);
+    }
+    if (registry_open(&selection->registry, &request->plugins))
+        return -1;
+    if (!(selection->picker = picker_new(&selection->registry, request, purpose.all_variants)))
+        return -1;
+    if (request->input) {
+        if (input_open(&selection->input, request->input))
+            return -1;
+        selection->input.digest = checksum_of(selection->input.bytes, selection->input.size);
+    }
+    return add_all(selection);
+}
+
+void selection_close(struct selection *selection)
+{
+    LIST_EACH(item, &selection->items) {
+        free(item->name);
+        free(item->skip);
+        free(item->variants.at);
+        free(item->named.at);
+    }
+    free(selection->items.at);
+    text_list_free(&selection->filters);
+    json_decref(selection->index);
+    picker_free(selection->picker);
+    input_close(&selection->input);
+    registry_close(&selection->registry);
+    *selection = (struct selection){0};
+}

@@ -1,0 +1,74 @@
+/* From a command line to cases, with all bad input refused before anything runs. */
+#ifndef CASE_SELECTION_H
+#define CASE_SELECTION_H
+
+#include "case/workload.h"
+
+enum { MOST_CASES = 100000 };
+
+#define DEFAULT_SIZES "64Ki,16Mi,256Mi"
+
+/* What the user asked for. */
+struct request {
+    text_list filters;
+    text_list params;   /* "KEY=V,V" */
+    text_list variants; /* globs */
+    text_list plugins;
+    const char *input;
+    bool quick;
+    uint64_t shard, shards; /* shards is 0 where there are none */
+};
+
+/* A workload and its cases. */
+struct item {
+    struct workload workload;
+    char *name;
+    struct traffic traffic;
+    variant_list variants;
+    variant_list named; /* those of them that a filter or --variant spells out */
+    bool typed;         /* the user, or the user's file, set the size */
+    char *skip;         /* why none of it can run, or NULL */
+};
+
+struct selection;
+
+/* What a command makes of a request. */
+struct purpose {
+    /* Calls selection_add for each workload that `base` stands for, varying only the slots that
+     * are not given. NULL stands for the default sizes and sweeps. */
+    int (*expand)(struct selection *selection, const struct workload *base, const void *context);
+    const void *context;
+    bool all_variants;   /* also those that are only checked */
+    bool with_reference; /* whatever the filter */
+};
+
+struct selection {
+    const struct request *request;
+    struct purpose purpose;
+    struct registry registry;
+    struct input input;
+    LIST(struct item) items;
+    size_t cases;
+    text_list filters;      /* the request's, with case names in their one spelling */
+    const char *gpu_demand; /* a filter or --variant that picks nothing but GPU cases, or NULL */
+
+    /* While it is built. */
+    struct picker *picker;
+    json_t *index;
+    size_t planned;
+    char *refusal;
+};
+
+/* Close it even where this fails. It must not move while it is open. */
+int selection_open(struct selection *selection, const struct request *request,
+                   struct purpose purpose);
+void selection_close(struct selection *selection);
+
+/* For purpose.expand. A workload that is already there is not added again. */
+int selection_add(struct selection *selection, struct workload workload);
+
+/* Adds `base` with each of "SETTINGS SETTINGS ..." applied, but for those that would change a
+ * given slot. */
+int selection_add_each(struct selection *selection, const struct workload *base, const char *list);
+
+#endif

@@ -1,0 +1,54 @@
+/* A suite with a value for each parameter: its name, and its plan. */
+#ifndef CASE_WORKLOAD_H
+#define CASE_WORKLOAD_H
+
+#include "case/input.h"
+#include "case/param.h"
+#include "case/registry.h"
+
+struct workload {
+    const struct suite *suite;
+    const struct input *input; /* or NULL */
+    struct assay_value value[MAX_SLOTS];
+    unsigned given; /* a bit for each slot that the user has fixed */
+};
+
+/* Bytes of a plan's buffers. An in-out buffer counts in both. */
+struct traffic {
+    uint64_t read, written;
+    uint64_t buffers; /* each counted once */
+};
+
+static inline bool workload_is_given(const struct workload *workload, int slot)
+{
+    return workload->given >> slot & 1;
+}
+
+static inline uint64_t workload_size(const struct workload *workload)
+{
+    return workload->value[SLOT_SIZE].lo;
+}
+
+/* Every parameter at its default, and size 0. */
+struct workload workload_default(const struct suite *suite);
+
+/* Applies "KEY=VALUE.KEY=VALUE", and marks those slots as given. */
+int workload_set(struct workload *workload, const char *settings);
+
+/* Takes the input: parameters that are not given get the values that suit a file. */
+int workload_take_input(struct workload *workload, const struct input *input);
+
+/* Describes the buffers. A size that was not given is rounded down to whole units or, with an
+ * input, set from the file. */
+int workload_plan(struct workload *workload, struct assay_job *job);
+
+struct traffic job_traffic(const struct assay_job *job);
+
+/* The case's name, or the workload's where variant is NULL. The caller frees it. */
+char *case_name(const struct workload *workload, const struct assay_variant *variant);
+
+/* Reads a case's name. `input` may be NULL; a name that holds a digest demands that very file. */
+const struct assay_variant *case_parse(const struct registry *registry, const struct input *input,
+                                       const char *name, struct workload *workload);
+
+#endif

@@ -1,0 +1,64 @@
+#include "base/number.h"
+#include "cli/shared.h"
+#include "drive/hunt.h"
+#include "drive/sweep.h"
+
+enum { KEY_FULL = 0x100, KEY_SEED };
+
+struct options {
+    struct shared_options shared;
+    struct sweep_options sweep;
+};
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = state->child_inputs[1] = &options->shared;
+        return 0;
+    case KEY_FULL:
+        options->sweep.full = true;
+        return 0;
+    case KEY_SEED:
+        return cli_refusal(number_parse(arg, &options->sweep.seed) &&
+                           fail("--seed: %s", error_text()));
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"full", KEY_FULL, NULL, 0, "Also inputs past 2^31 and 2^32 bytes, where they fit", 0},
+            {"seed", KEY_SEED, "N", 0, "Other random workloads (default: 0)", 0},
+            {0},
+        },
+    .parser = parse,
+    .args_doc = "[FILTER...]",
+    .doc = "Hunts for wrong answers, and shrinks each to the smallest case that shows it. A case's "
+           "name checks that case alone, many times.",
+    .children =
+        (const struct argp_child[]){{.argp = &selection_argp}, {.argp = &timeout_argp}, {0}},
+};
+
+static int hunt_on(struct bench *bench, const void *unused)
+{
+    (void)unused;
+    return hunt_bench(bench);
+}
+
+int command_check(int argc, char **argv)
+{
+    struct options options = {.shared = SHARED_DEFAULTS};
+    const struct purpose purpose = {
+        .expand = sweep_expand, .context = &options.sweep, .all_variants = true};
+    struct selection selection = {0};
+    int status = cli_parse(&argp, argc, argv, &options) ||
+                 selection_open(&selection, &options.shared.request, purpose);
+    int code = status ? trouble() : shared_each_device(&options.shared, &selection, hunt_on, NULL);
+    selection_close(&selection);
+    shared_free(&options.shared);
+    return code;
+}

@@ -1,0 +1,75 @@
+#include <unistd.h>
+
+#include "cli/shared.h"
+
+enum { KEY_HEX = 0x100 };
+
+struct options {
+    struct shared_options shared;
+    bool hex;
+};
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    (void)arg;
+    struct options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = state->child_inputs[1] = &options->shared;
+        return 0;
+    case KEY_HEX:
+        options->hex = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"hex", KEY_HEX, NULL, 0, "One item a line in fixed-width hex, not raw little-endian",
+             0},
+            {0},
+        },
+    .parser = parse,
+    .args_doc = "SUITE|CASE",
+    .doc = "Writes one variant's output (default: the reference's) to standard output. It needs "
+           "one size, or an input. A wrong output is written too, and the exit code is 1.",
+    .children =
+        (const struct argp_child[]){{.argp = &selection_argp}, {.argp = &timeout_argp}, {0}},
+};
+
+static int emit(const struct options *options, const struct selection *selection)
+{
+    const struct item *item = selection->items.at;
+    struct bench bench = {
+        .selection = selection,
+        .device = options->shared.device,
+        .timeout = options->shared.timeout,
+        .originals_only = item->variants.at[0] == &reference_variant,
+    };
+    json_t *answer = bench_open(&bench)
+                         ? NULL
+                         : bench_ask(&bench, item, item->variants.at[0],
+                                     json_pack("{ss sb}", "mode", "emit", "hex", options->hex));
+    int code = shared_conclude_one(&bench, answer);
+    json_decref(answer);
+    bench_close(&bench);
+    return code;
+}
+
+int command_emit(int argc, char **argv)
+{
+    struct options options = {.shared = SHARED_DEFAULTS};
+    struct selection selection = {0};
+    int status = cli_parse(&argp, argc, argv, &options) ||
+                 shared_select_one(&options.shared, &selection, "reference");
+    if (!status && !options.hex && isatty(STDOUT_FILENO))
+        status = fail(
+            "raw output would garble this terminal; give --hex, or send it to a file or a pipe");
+    int code = status ? trouble() : emit(&options, &selection);
+    selection_close(&selection);
+    shared_free(&options.shared);
+    return code;
+}

@@ -1,0 +1,126 @@
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/shared.h"
+#include "drive/profiler.h"
+#include "worker/worker.h"
+
+enum { KEY_NCU = 0x100, KEY_NSYS, KEY_PRINT };
+
+struct options {
+    struct shared_options shared;
+    struct profiling profiling;
+    bool print;
+};
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    (void)arg;
+    struct options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->shared;
+        return 0;
+    case KEY_NCU:
+    case KEY_NSYS:
+        if (options->profiling.profiler)
+            return cli_refusal(fail("give --ncu or --nsys, and only once"));
+        options->profiling.profiler = key == KEY_NCU ? PROFILER_NCU : PROFILER_NSYS;
+        return 0;
+    case KEY_PRINT:
+        options->print = true;
+        return 0;
+    case ARGP_KEY_END:
+        return cli_refusal((options->print || options->profiling.extra.count) &&
+                           !options->profiling.profiler &&
+                           fail("--print and arguments after -- need --ncu or --nsys"));
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"ncu", KEY_NCU, NULL, 0, "Start Nsight Compute: the full set, with source lines", 0},
+            {"nsys", KEY_NSYS, NULL, 0, "Start Nsight Systems", 0},
+            {"print", KEY_PRINT, NULL, 0, "Only show the profiler's command", 0},
+            {0},
+        },
+    .parser = parse,
+    .args_doc = "CASE [-- PROFILER-ARGUMENT...]",
+    .doc = "Runs one case in one process: a warm-up, then exactly one call inside an NVTX range "
+           "named like the case. A profiler's report goes to results/.",
+    .children = (const struct argp_child[]){{.argp = &selection_argp}, {0}},
+};
+
+static int profile_here(const struct options *options, const struct selection *selection,
+                        const char *name)
+{
+    struct bench bench = {.selection = selection, .device = options->shared.device};
+    struct worker worker = {.registry = &selection->registry,
+                            .input = selection->input.path ? &selection->input : NULL,
+                            .output = STDOUT_FILENO};
+    json_t *about = json_object();
+    json_t *order = json_pack("{ss ss}", "mode", "profile", "case", name);
+    json_t *answer = worker_open(&worker, bench_gpu(&bench), about) || bench_admit(&bench, about)
+                         ? NULL
+                         : worker_serve(&worker, order);
+
+    int code = shared_conclude_one(&bench, answer);
+    if (code == EXIT_WELL)
+        printf("%s: right\n", name);
+    worker_close(&worker);
+    json_decref(answer);
+    json_decref(order);
+    json_decref(about);
+    return code;
+}
+
+static int profile_with_tool(const struct options *options, const struct selection *selection)
+{
+    if (options->profiling.profiler == PROFILER_NCU &&
+        selection->items.at->variants.at[0]->where != ASSAY_CUDA) {
+        notice("Nsight Compute profiles only GPU kernels, and %s runs on the CPU",
+               options->profiling.name);
+        return EXIT_TROUBLE;
+    }
+    if (!options->print)
+        return profiler_run(&options->profiling, &selection->input);
+    char *command = profiler_command(&options->profiling);
+    puts(command);
+    free(command);
+    return EXIT_WELL;
+}
+
+static int profile(struct options *options, const struct selection *selection)
+{
+    const struct item *item = selection->items.at;
+    char *name = case_name(&item->workload, item->variants.at[0]);
+    options->profiling.name = name;
+    options->profiling.request = selection->request;
+    options->profiling.device = options->shared.device;
+    int code = options->profiling.profiler ? profile_with_tool(options, selection)
+                                           : profile_here(options, selection, name);
+    free(name);
+    return code;
+}
+
+int command_profile(int argc, char **argv)
+{
+    struct options options = {.shared = SHARED_DEFAULTS};
+    struct selection selection = {0};
+    int own = 0;
+    while (own < argc && strcmp(argv[own], "--") != 0)
+        own++;
+    for (int i = own + 1; i < argc; i++)
+        LIST_ADD(&options.profiling.extra, text_copy(argv[i]));
+
+    int status = cli_parse(&argp, own, argv, &options) ||
+                 shared_select_one(&options.shared, &selection, "cuda");
+    int code = status ? trouble() : profile(&options, &selection);
+    selection_close(&selection);
+    shared_free(&options.shared);
+    text_list_free(&options.profiling.extra);
+    return code;
+}

@@ -1,0 +1,101 @@
+#include "drive/run.h"
+
+#include "base/file.h"
+#include "cli/gate_options.h"
+#include "cli/shared.h"
+#include "drive/destination.h"
+
+enum { KEY_RESUME = 0x100, KEY_BASELINE, KEY_LABEL };
+
+struct options {
+    struct shared_options shared;
+    struct run_options run;
+};
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = state->child_inputs[1] = state->child_inputs[2] = &options->shared;
+        state->child_inputs[3] = &options->run.gate;
+        return 0;
+    case 'o':
+        options->run.output = arg;
+        return 0;
+    case KEY_RESUME:
+        options->run.resume = true;
+        return 0;
+    case KEY_BASELINE:
+        options->run.baseline = arg;
+        return 0;
+    case KEY_LABEL:
+        LIST_ADD(&options->run.labels, text_copy(arg));
+        return cli_refusal((*arg == '=' || !strchr(arg, '=')) &&
+                           fail("--label takes KEY=VALUE, not '%s'", arg));
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"output", 'o', "FILE", 0,
+             "The report (default: results/HOST-TIME.json); a folder with --device all", 0},
+            {"resume", KEY_RESUME, NULL, 0, "Finish the run that was cut short on its way to -o",
+             0},
+            {"baseline", KEY_BASELINE, "OLD", 0,
+             "Judge the run against a report, or a folder of them", 0},
+            {"label", KEY_LABEL, "KEY=VALUE", 0, "Store a label in the report; may be repeated", 0},
+            {0},
+        },
+    .parser = parse,
+    .args_doc = "[FILTER...]",
+    .doc = "Checks and times cases, prints a table and writes a report. A FILTER is a suite, a "
+           "glob or a case's name.",
+    .children = (const struct argp_child[]){{.argp = &selection_argp},
+                                            {.argp = &extent_argp},
+                                            {.argp = &timeout_argp},
+                                            {.argp = &gate_argp},
+                                            {0}},
+};
+
+static int check_output(const struct options *options)
+{
+    const struct run_options *run = &options->run;
+    if (run->resume && !run->output)
+        return fail("--resume needs -o, which names the run to finish");
+    if (run->output && run->baseline && !run->per_gpu && file_same(run->output, run->baseline))
+        return fail("cannot write '%s': it is the baseline", run->output);
+    return destination_check(run->output, run->per_gpu, &options->shared.request);
+}
+
+static int run_on(struct bench *bench, const void *options)
+{
+    return run_bench(bench, options);
+}
+
+int command_run(int argc, char **argv)
+{
+    struct options options = {.shared = SHARED_DEFAULTS, .run.colour = cli_colour()};
+    struct selection selection = {0};
+    LIST_ADD(&options.run.command_line, text_copy(program_invocation_name));
+    for (int i = 0; i < argc; i++)
+        LIST_ADD(&options.run.command_line, text_copy(i ? argv[i] : "run"));
+
+    int status = cli_parse(&argp, argc, argv, &options);
+    options.run.per_gpu = options.shared.device == DEVICE_ALL;
+    status = status ||
+             selection_open(&selection, &options.shared.request,
+                            (struct purpose){.with_reference = true}) ||
+             check_output(&options);
+    int code =
+        status ? trouble() : shared_each_device(&options.shared, &selection, run_on, &options.run);
+
+    selection_close(&selection);
+    shared_free(&options.shared);
+    text_list_free(&options.run.labels);
+    text_list_free(&options.run.command_line);
+    return code;
+}

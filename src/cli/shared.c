@@ -1,0 +1,178 @@
+#include "cli/shared.h"
+
+#include <limits.h>
+
+#include "base/number.h"
+#include "drive/interrupt.h"
+#include "report/fields.h"
+
+enum { KEY_VARIANT = 0x300, KEY_DEVICE, KEY_INPUT, KEY_PLUGIN, KEY_QUICK, KEY_SHARD, KEY_TIMEOUT };
+
+static int parse_device(const char *text, int *device)
+{
+    uint64_t index;
+    if (strcmp(text, "all") == 0)
+        *device = DEVICE_ALL;
+    else if (strcmp(text, "none") == 0)
+        *device = DEVICE_NONE;
+    else if (number_parse(text, &index) == 0 && index <= INT_MAX)
+        *device = (int)index;
+    else
+        return fail("--device takes a GPU's number, all or none, not '%s'", text);
+    return 0;
+}
+
+static int parse_shard(const char *text, struct request *request)
+{
+    text_list parts = {0};
+    text_split(&parts, text, '/');
+    bool valid = parts.count == 2 && !number_parse(parts.at[0], &request->shard) &&
+                 !number_parse(parts.at[1], &request->shards) && request->shard < request->shards &&
+                 request->shards <= MOST_CASES;
+    text_list_free(&parts);
+    return valid ? 0
+                 : fail("--shard takes I/N, with I from 0 to N-1 and N at most %d, not '%s'",
+                        MOST_CASES, text);
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    struct shared_options *options = state->input;
+    switch (key) {
+    case 'p':
+        LIST_ADD(&options->request.params, text_copy(arg));
+        return 0;
+    case KEY_VARIANT:
+        text_split(&options->request.variants, arg, ',');
+        return 0;
+    case KEY_DEVICE:
+        return cli_refusal(parse_device(arg, &options->device));
+    case KEY_INPUT:
+        if (options->request.input)
+            return cli_refusal(fail("--input can be given only once"));
+        options->request.input = arg;
+        return 0;
+    case KEY_PLUGIN:
+        LIST_ADD(&options->request.plugins, text_copy(arg));
+        return 0;
+    case KEY_QUICK:
+        options->request.quick = true;
+        return 0;
+    case KEY_SHARD:
+        return cli_refusal(parse_shard(arg, &options->request));
+    case KEY_TIMEOUT:
+        return cli_refusal(number_parse_positive(arg, &options->timeout) &&
+                           fail("--timeout: %s", error_text()));
+    case ARGP_KEY_ARG:
+        LIST_ADD(&options->request.filters, text_copy(arg));
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp_option selection_options[] = {
+    {"param", 'p', "KEY=V[,V...]", 0, "Set a parameter; a list sweeps it", 0},
+    {"variant", KEY_VARIANT, "GLOB[,...]", 0, "Only these variants", 0},
+    {"device", KEY_DEVICE, "N|all|none", 0, "Which GPU (default: 0, where there is one)", 0},
+    {"input", KEY_INPUT, "FILE", 0,
+     "Use this data in place of generated input; - is standard input", 0},
+    {"plugin", KEY_PLUGIN, "FILE", 0, "Load more suites and variants; may be repeated", 0},
+    {0},
+};
+
+static const struct argp_option extent_options[] = {
+    {"quick", KEY_QUICK, NULL, 0, "Only the smallest of the default sizes", 0},
+    {"shard", KEY_SHARD, "I/N", 0, "Only part I, from 0, of N parts of the workloads", 0},
+    {0},
+};
+
+static const struct argp_option timeout_options[] = {
+    {"timeout", KEY_TIMEOUT, "SECONDS", 0,
+     "Give up on a case after this long (default: 60, plus 60 a GiB)", 0},
+    {0},
+};
+
+const struct argp selection_argp = {.options = selection_options, .parser = parse};
+const struct argp extent_argp = {.options = extent_options, .parser = parse};
+const struct argp timeout_argp = {.options = timeout_options, .parser = parse};
+
+void shared_free(struct shared_options *options)
+{
+    text_list_free(&options->request.filters);
+    text_list_free(&options->request.params);
+    text_list_free(&options->request.variants);
+    text_list_free(&options->request.plugins);
+}
+
+/* A wrong answer is graver than trouble, and trouble than a regression. */
+static int graver(int a, int b)
+{
+    return a == EXIT_WELL || (b != EXIT_WELL && b < a) ? b : a;
+}
+
+int shared_each_device(const struct shared_options *options, const struct selection *selection,
+                       int (*each)(struct bench *bench, const void *context), const void *context)
+{
+    const bool all = options->device == DEVICE_ALL;
+    int count = 1;
+    if (all && bench_count_gpus(&count))
+        return trouble();
+
+    int code = EXIT_WELL;
+    interrupt_defer();
+    for (int i = 0; i < count && !interrupt_pending(); i++) {
+        struct bench bench = {.selection = selection,
+                              .device = all ? i : options->device,
+                              .timeout = options->timeout};
+        if (all)
+            printf("%sGPU %d\n", i ? "\n" : "", i);
+        code = graver(code, each(&bench, context));
+    }
+    return code;
+}
+
+static int expand_one(struct selection *selection, const struct workload *base, const void *context)
+{
+    (void)context;
+    if (!base->input && !workload_is_given(base, SLOT_SIZE))
+        return fail("give a size, as in -p size=1Mi, or an --input");
+    return selection_add(selection, *base);
+}
+
+int shared_select_one(struct shared_options *options, struct selection *selection,
+                      const char *otherwise)
+{
+    struct request *request = &options->request;
+    if (request->filters.count != 1)
+        return fail("name one suite or case");
+    if (options->device == DEVICE_ALL)
+        return fail("one case runs on one device, not on all");
+    if (!request->variants.count && !strchr(request->filters.at[0], '.'))
+        LIST_ADD(&request->variants, text_copy(otherwise));
+    if (selection_open(selection, request, (struct purpose){.expand = expand_one}))
+        return -1;
+    return selection->cases == 1
+               ? 0
+               : fail("that is %zu cases; give one variant and one value for each parameter",
+                      selection->cases);
+}
+
+int shared_conclude_one(const struct bench *bench, const json_t *answer)
+{
+    if (!answer)
+        return trouble();
+    if (answer_is(answer, "right"))
+        return EXIT_WELL;
+    const struct item *item = bench->selection->items.at;
+    char *name = case_name(&item->workload, item->variants.at[0]);
+    int code = answer_failed(answer) ? bench_exit_code(answer) : EXIT_TROUBLE;
+    notice("%s: %s: %s", name, member_text(answer, "outcome"), member_text(answer, "message"));
+    if (code == EXIT_WRONG) {
+        char *replay = bench_replay(bench, name);
+        notice("replay: %s", replay);
+        free(replay);
+    }
+    free(name);
+    return code;
+}

@@ -1,0 +1,41 @@
+/* The options of every command that selects cases. */
+#ifndef CLI_SHARED_H
+#define CLI_SHARED_H
+
+#include "cli/cli.h"
+#include "drive/bench.h"
+
+struct shared_options {
+    struct request request;
+    int device;
+    double timeout;
+};
+
+#define SHARED_DEFAULTS       \
+    {                         \
+        .device = DEVICE_AUTO \
+    }
+
+/* Children of a command's argp, each with a struct shared_options as its input. Their keys are
+ * 0x300 to 0x30f. */
+extern const struct argp
+    selection_argp;                   /* the filters, -p, --variant, --device, --input, --plugin */
+extern const struct argp extent_argp; /* --quick and --shard */
+extern const struct argp timeout_argp;
+
+void shared_free(struct shared_options *options);
+
+/* Calls `each` with a bench for the device or, under --device all, for every GPU in turn. Returns
+ * the gravest exit code. */
+int shared_each_device(const struct shared_options *options, const struct selection *selection,
+                       int (*each)(struct bench *bench, const void *context), const void *context);
+
+/* Selects exactly one case, with `otherwise` as the variant where none is asked for. Close
+ * the selection either way. */
+int shared_select_one(struct shared_options *options, struct selection *selection,
+                      const char *otherwise);
+
+/* Shows a failed answer with its replay command, and returns the exit code. A skip is an error. */
+int shared_conclude_one(const struct bench *bench, const json_t *answer);
+
+#endif

@@ -1,0 +1,233 @@
+/* The host as a device: everything is done at once, on all cores where a buffer is large. */
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#include "base/error.h"
+#include "base/number.h"
+#include "device/device.h"
+
+enum { CHUNK = 4096, HUGE_PAGE = 2 << 20 };
+
+struct host {
+    struct device device;
+    uint64_t started;
+};
+
+static void *allocate(struct device *device, size_t size)
+{
+    (void)device;
+    void *memory;
+    int status = posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : 256, size + !size);
+    if (status) {
+        error_set("cannot allocate %s: %s", number_bytes(size).text, strerror(status));
+        return NULL;
+    }
+    /* Only advice: huge pages fault in far faster. */
+    if (size >= HUGE_PAGE)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+static void release(struct device *device, void *memory)
+{
+    (void)device;
+    free(memory);
+}
+
+static void *fence(struct device *device)
+{
+    (void)device;
+    uint8_t *all =
+        mmap(NULL, (size_t)3 * FENCED_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (all != MAP_FAILED && mprotect(all + FENCED_SIZE, FENCED_SIZE, PROT_READ | PROT_WRITE) == 0)
+        return all + FENCED_SIZE;
+    error_set("cannot map memory between unmapped pages: %s", strerror(errno));
+    return NULL;
+}
+
+/* Calls `each` on pieces of [0, size). Entering a parallel region costs a system call even where
+ * it is not taken, so small buffers keep clear of it. */
+static void in_pieces(size_t size, void (*each)(void *context, size_t begin, size_t end),
+                      void *context)
+{
+    enum { PIECE = PARALLEL_BYTES / 4 };
+    if (size < PARALLEL_BYTES) {
+        each(context, 0, size);
+        return;
+    }
+#pragma omp parallel for schedule(static)
+    for (size_t begin = 0; begin < size; begin += PIECE)
+        each(context, begin, MIN(begin + PIECE, size));
+}
+
+struct transfer {
+    uint8_t *to;
+    const uint8_t *from;
+};
+
+static void copy_piece(void *context, size_t begin, size_t end)
+{
+    const struct transfer *transfer = context;
+    memcpy(transfer->to + begin, transfer->from + begin, end - begin);
+}
+
+static int copy(struct device *device, void *to, const void *from, size_t size)
+{
+    (void)device;
+    if (to != from)
+        in_pieces(size, copy_piece, &(struct transfer){to, from});
+    return 0;
+}
+
+/* Poison for any address. */
+struct stencil {
+    uint32_t words[CHUNK / 4 + 1];
+};
+
+static const uint8_t *stencil_for(const struct stencil *stencil, const uint8_t *at)
+{
+    return (const uint8_t *)stencil->words + (uintptr_t)at % 4;
+}
+
+static void stencil_fill(struct stencil *stencil, uint32_t poison)
+{
+    for (size_t i = 0; i <= CHUNK / 4; i++)
+        stencil->words[i] = poison;
+}
+
+static void poison_piece(void *context, size_t begin, size_t end)
+{
+    const struct transfer *transfer = context;
+    for (; begin < end; begin += CHUNK)
+        memcpy(transfer->to + begin, transfer->from, MIN(CHUNK, end - begin));
+}
+
+static void poison(const struct stencil *stencil, uint8_t *at, size_t size)
+{
+    in_pieces(size, poison_piece, &(struct transfer){at, stencil_for(stencil, at)});
+}
+
+static int prepare(struct device *device, const struct span *span, const void *source)
+{
+    struct stencil stencil;
+    stencil_fill(&stencil, span->poison);
+    poison(&stencil, span->data - span->before, span->before);
+    poison(&stencil, span->data + span->size, span->after);
+    if (source)
+        return copy(device, span->data, source, span->size);
+    poison(&stencil, span->data, span->size);
+    return 0;
+}
+
+static uint64_t count_changed(const struct stencil *stencil, const uint8_t *guard, size_t size)
+{
+    const uint8_t *expected = stencil_for(stencil, guard);
+    uint64_t changed = 0;
+    for (size_t at = 0; at < size; at += CHUNK) {
+        size_t length = MIN(CHUNK, size - at);
+        if (memcmp(guard + at, expected, length) == 0)
+            continue;
+        for (size_t i = 0; i < length; i++)
+            changed += guard[at + i] != expected[i];
+    }
+    return changed;
+}
+
+struct comparison {
+    const struct span *span;
+    const uint8_t *expected;
+    struct verdict *verdict;
+};
+
+static void compare_piece(void *context, size_t begin, size_t end)
+{
+    const struct comparison *comparison = context;
+    if (memcmp(comparison->span->data + begin, comparison->expected + begin, end - begin) == 0)
+        return;
+    struct verdict piece = {0};
+    struct verdict *whole = comparison->verdict;
+    match_words(comparison->span, comparison->expected, begin, end, &piece);
+#pragma omp critical
+    {
+        if (piece.wrong && (!whole->wrong || piece.first < whole->first)) {
+            whole->first = piece.first;
+            whole->got = piece.got;
+        }
+        whole->wrong += piece.wrong;
+        whole->unwritten += piece.unwritten;
+    }
+}
+
+static int verify(struct device *device, const struct span *span, const void *expected,
+                  unsigned sample, unsigned index)
+{
+    struct verdict *verdict = &device->round->verdict[sample][index];
+    struct stencil stencil;
+    stencil_fill(&stencil, span->poison);
+    verdict->before = count_changed(&stencil, span->data - span->before, span->before);
+    verdict->after = count_changed(&stencil, span->data + span->size, span->after);
+    if (expected)
+        in_pieces(span->size, compare_piece, &(struct comparison){span, expected, verdict});
+    return 0;
+}
+
+static int begin(struct device *device, struct round *round)
+{
+    device->round = round;
+    round->gate_failed = false;
+    memset(round->verdict, 0, round->samples * sizeof *round->verdict);
+    return 0;
+}
+
+static int start(struct device *device, unsigned sample)
+{
+    (void)sample;
+    ((struct host *)device)->started = number_now();
+    return 0;
+}
+
+static int stop(struct device *device, unsigned sample)
+{
+    uint64_t now = number_now();
+    device->round->time[sample] = (double)(now - ((struct host *)device)->started);
+    return 0;
+}
+
+static int nothing_is_queued(struct device *device)
+{
+    (void)device;
+    return 0;
+}
+
+static int explain(const char *hook, int status)
+{
+    return fail("its %s hook returned %d", hook, status);
+}
+
+static void close_host(struct device *device)
+{
+    free(device);
+}
+
+struct device *device_open_host(void)
+{
+    static const struct device_ops ops = {
+        .allocate = allocate,
+        .release = release,
+        .fence = fence,
+        .copy = copy,
+        .prepare = prepare,
+        .verify = verify,
+        .begin = begin,
+        .start = start,
+        .stop = stop,
+        .end = nothing_is_queued,
+        .drain = nothing_is_queued,
+        .explain = explain,
+    };
+    struct host *host = must(calloc(1, sizeof *host));
+    host->device =
+        (struct device){.ops = &ops, .resolution = 20, .patience = 100e6, .close = close_host};
+    return &host->device;
+}

@@ -1,0 +1,150 @@
+#include "worker/measure.h"
+
+#include <sys/param.h>
+
+#include "base/checksum.h"
+#include "base/number.h"
+#include "base/stats.h"
+#include "worker/ceiling.h"
+#include "worker/sample.h"
+#include "worker/trace.h"
+
+enum { QUANTILES = 16, MOST_PROBES = 1000, PROFILED_SAMPLES = 3 };
+
+static int take_round(void *context, struct round *round)
+{
+    return trial_round(context, round);
+}
+
+/* Each probe keeps the GPU busy, so an idle card comes up to speed meanwhile. */
+static int settle_clock(struct device *gpu, double *megahertz)
+{
+    *megahertz = 0;
+    for (int probes = 0, steady = 0; probes < MOST_PROBES && steady < 3; probes++) {
+        double before = *megahertz;
+        if (gpu->ops->clock(gpu, megahertz))
+            return -1;
+        steady = fabs(*megahertz - before) <= 0.01 * before ? steady + 1 : 0;
+    }
+    return 0;
+}
+
+static int take_samples(struct trial *trial, struct samples *samples, bool once, double clocks[2])
+{
+    struct device *device = samples->device;
+    if (once && trial->variant == &reference_variant) {
+        samples->time[samples->count++] = trial->stage->reference_time;
+        samples_summarise(samples);
+        return 0;
+    }
+    int status = once ? 0 : trial_warm(trial);
+    if (status || (status = trial_place(trial, GUARDED, POISON_A)))
+        return status;
+    bool has_clock = device->ops->clock && !trace_is_profiled();
+    if (has_clock && settle_clock(device, &clocks[0]))
+        return -1;
+    trace_push("samples");
+    status = samples_take(samples);
+    trace_pop();
+    return !status && has_clock ? device->ops->clock(device, &clocks[1]) : status;
+}
+
+static void note(json_t *row, json_t *text)
+{
+    json_array_append_new(json_object_get(row, "notes"), text);
+}
+
+static void add_times(json_t *row, const struct trial *trial, const struct samples *samples)
+{
+    json_t *quantiles = json_array();
+    const size_t count = MIN(samples->count, QUANTILES);
+    for (size_t i = 0; i < count; i++) {
+        double fraction = count > 1 ? (double)i / (double)(count - 1) : 0;
+        json_array_append_new(
+            quantiles, json_real(rint(stats_quantile(samples->time, samples->count, fraction))));
+    }
+
+    /* No call takes no time, even where the timer is too coarse to see it. */
+    const double time = fmax(samples->median, 1);
+    const struct traffic traffic = job_traffic(&trial->job);
+    json_object_update_new(
+        row, json_pack("{sf sf ss sI si s[ff] so sf sf ss s[]}", "real_time", time, "cpu_time",
+                       time, "time_unit", "ns", "iterations", (json_int_t)samples->count, "threads",
+                       trial->job.threads, "interval", fmax(samples->interval[0], 1),
+                       fmax(samples->interval[1], 1), "samples", quantiles, "bytes_per_second",
+                       1e9 * (double)(traffic.read + traffic.written) / time, "items_per_second",
+                       1e9 * (double)trial->job.items / time, "checksum",
+                       checksum_text(trial->stage->checksum).text, "notes"));
+
+    if (trace_is_profiled())
+        note(row, json_string("timed under a profiler"));
+    else if (samples->count == 1)
+        note(row, json_string("timed once"));
+    else if (!samples->settled)
+        note(row, json_string("sampling reached its cap before the median was known to 1%"));
+}
+
+/* The output's way down is timed into pages that are already there, as the input's way up was. */
+static int time_transfer(struct trial *trial)
+{
+    struct stage *stage = trial->stage;
+    struct device *host = stage->host.device;
+    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+        const struct span span = stage_span(&trial->job.buffer[i], stage->host.work[i]);
+        if (trial->job.buffer[i].use == ASSAY_OUT)
+            host->ops->prepare(host, &span, NULL);
+    }
+    uint64_t started = number_now();
+    if (trial_fetch(trial))
+        return -1;
+    stage->transfer_time = stage->upload_time + (double)(number_now() - started);
+    return 0;
+}
+
+static int add_gpu_figures(json_t *row, struct trial *trial, const struct samples *samples,
+                           const double clocks[2])
+{
+    struct stage *stage = trial->stage;
+    if (!stage->ceiling_time &&
+        (time_transfer(trial) || ceiling_measure(stage, &stage->ceiling_time)))
+        return -1;
+    double share = stage->ceiling_time / fmax(samples->median, 1);
+    json_object_update_new(row, json_pack("{sf sf sf sf}", "sm_clock", rint(clocks[1]),
+                                          "ceiling_time", stage->ceiling_time, "ceiling_share",
+                                          share, "transfer_time", stage->transfer_time));
+
+    if (samples->gating == GATE_NONE)
+        note(row,
+             json_string(
+                 "ungated: the variant waits for the GPU, so its time may hold launch latency"));
+    if (fabs(clocks[1] - clocks[0]) > 0.05 * clocks[0])
+        note(row, json_sprintf("the clock drifted from %.0f to %.0f MHz", clocks[0], clocks[1]));
+    if (share > 1.03)
+        note(row, json_string("faster than its ceiling by over 3%"));
+    return 0;
+}
+
+int measure(struct trial *trial, bool once, json_t *row)
+{
+    struct stage *stage = trial->stage;
+    const bool profiled = trace_is_profiled();
+    struct samples samples = {
+        .device = trial->side->device,
+        .take = take_round,
+        .context = trial,
+        .most = once       ? 1
+                : profiled ? PROFILED_SAMPLES
+                           : MOST_SAMPLES,
+        .gating = profiled ? GATE_NONE : GATE_ROUNDS,
+    };
+    if (!stage->checksum)
+        stage->checksum = stage_checksum(stage, stage->host.expected);
+
+    double clocks[2] = {0};
+    int status = take_samples(trial, &samples, once, clocks);
+    if (status)
+        return status;
+    add_times(row, trial, &samples);
+    return trial->side == &stage->gpu && !profiled ? add_gpu_figures(row, trial, &samples, clocks)
+                                                   : 0;
+}
