@@ -64,11 +64,12 @@ class Plugins(Installed):
         return {row["variant"] for row in rows}
 
     def on_gpu(self, suite, *fault):
+        faulty = self.build(f"{suite}.cu", *fault)
         self.need_gpu()
+        self.assay("check", suite, *faulty, code=1)
         plugin = self.build(f"{suite}.cu")
         self.assay("check", suite, *plugin)
         self.assertEqual(self.timed(suite, plugin), {"reference", "cuda"})
-        self.assay("check", suite, *self.build(f"{suite}.cu", *fault), code=1)
 
     def test_murmur32_is_checked_and_timed_beside_the_built_in_variants(self):
         plugin = self.build("murmur32.c")
@@ -92,8 +93,8 @@ class Plugins(Installed):
         self.on_gpu("sigmoid", "relative = 4e-6", "relative = 1e-9")
 
     @needs_cuda
-    def test_day_of_year_passes_on_a_gpu_only_with_its_set_up(self):
-        self.on_gpu("day-of-year", ".setup = setup", ".setup = false ? setup : NULL")
+    def test_day_of_year_passes_on_a_gpu_only_with_its_whole_table(self):
+        self.on_gpu("day-of-year", "table, sizeof table)", "table, sizeof table / 2)")
 
 
 class Library(Installed):
@@ -141,16 +142,11 @@ class Help(Installed):
 
     def test_names_are_completed(self):
         self.assertEqual(self.complete("run murmur"), ["murmur128", "murmur32"])
-        self.assertEqual(self.complete("emit hash32.reference.size=64"), self.cases_after("64"))
+        # Bash breaks words at '=', so it is offered only what follows the last one typed.
+        self.assertEqual(self.complete("emit hash32.cpu.size=64Ki.so"), ["64Ki.source=array"])
         self.assertEqual(self.complete("run --variant ref"), ["reference"])
         self.assertEqual(self.complete("run --variant=ref"), ["reference"])
         self.assertEqual(self.complete("run --plugin murmur"), [])
-
-    def cases_after(self, start):
-        """Bash breaks words at '=', so it is offered only what follows the last one typed."""
-        before = "hash32.reference.size="
-        names = self.assay("list", "--cases", f"{before}{start}*").stdout.split()
-        return sorted(name.removeprefix(before) for name in names)
 
     def test_the_man_page_has_every_command_and_option(self):
         sections = MAN_PAGE.read_text().replace(r"\-", "-").split("\n.SS ")[1:]
