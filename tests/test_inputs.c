@@ -172,6 +172,7 @@ static const struct key_file {
     {"UTF-16", TEXT("\xfe\xff\0a"), WHOLE, LINES, NULL},
     {"UTF-32", TEXT("\xff\xfe\0\0a\0\0\0"), WHOLE, LINES, NULL},
     {"UTF-32", TEXT("\0\0\xfe\xff\0\0\0a"), WHOLE, LINES, NULL},
+    {"CR alone", TEXT("one\rtwo\r"), WHOLE, LINES, NULL},
     {"hold no bytes", TEXT("\n\n"), 8, LINES, NULL},
     {"fit in memory", TEXT("a\n\n\n\n"), (size_t)1 << 47, LINES, NULL},
     {"whole records", TEXT("abcde"), 4, NUMBER(2), NULL},

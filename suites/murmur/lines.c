@@ -51,6 +51,9 @@ const char *lines_fit(const struct assay_job *job, struct column *column)
         return "the file of keys is UTF-32 text; save it as UTF-8";
     if (starts_with(job, "\xff\xfe", 2) || starts_with(job, "\xfe\xff", 2))
         return "the file of keys is UTF-16 text; save it as UTF-8";
+    if (job->file_size && !memchr(job->file, '\n', job->file_size) &&
+        memchr(job->file, '\r', job->file_size - 1))
+        return "the file's lines end in CR alone; save it with LF or CRLF";
 
     const struct column pass = lines_within(text_of(job), SIZE_MAX);
     *column = pass;
