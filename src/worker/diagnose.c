@@ -99,9 +99,11 @@ static uint64_t output_checksum(struct trial *trial, bool decoy, uint32_t around
 
 static bool reads_outside(struct trial *trial)
 {
+    /* Each output must repeat, or a fault that strikes now and then would pass for this one. */
     uint64_t first = output_checksum(trial, false, POISON_A);
-    return first != output_checksum(trial, false, POISON_B) &&
-           first == output_checksum(trial, false, POISON_A);
+    uint64_t second = output_checksum(trial, false, POISON_B);
+    return first != second && first == output_checksum(trial, false, POISON_A) &&
+           second == output_checksum(trial, false, POISON_B);
 }
 
 static bool keeps_its_answer(struct trial *trial)

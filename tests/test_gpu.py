@@ -1,0 +1,73 @@
+"""The commands on a real GPU, with the built-in variants."""
+
+import shutil
+
+from support import Case, gpu_description
+
+CASE = "hash32.cuda.size=1Mi"
+
+
+class Commands(Case):
+    def setUp(self):
+        super().setUp()
+        self.need_gpu()
+
+    def test_every_gpu_variant_passes_check(self):
+        done = self.assay("check", "--variant", "cuda*")
+        self.assertRegex(done.stdout, r"\n[1-9]\d{3,} cases right, 0 failed")
+
+    def test_devices_describes_the_gpu(self):
+        self.assertRegex(gpu_description(), r"GPU 0: .+, GPU-[0-9a-f-]{36}\n(.*\n)+  works; ")
+
+    def test_each_gpu_gets_a_report_with_the_gpu_fields(self):
+        self.assay("run", CASE, "--device", "all", "-o", "each")
+        reports = sorted((self.folder / "each").iterdir())
+        self.assertEqual(len(reports), gpu_description().count("\nGPU "), reports)
+        report = self.load(reports[0])
+        context = report["context"]
+        (device,) = context["devices"]
+        self.assertRegex(device["uuid"], "^GPU-")
+        self.assertTrue(context["driver"] and context["toolkit"], context)
+        for key in "l2_size", "sm_clock", "memory_clock":
+            self.assertGreater(device[key], 0, device)
+        self.assertGreater(context["empty_kernel_time"], 0)
+
+        reference, row = report["benchmarks"]
+        self.assertEqual((row["name"], row["checksum"]), (CASE, reference["checksum"]))
+        self.assertNotEqual(row["device"], "cpu")
+        self.assertGreaterEqual(row["iterations"], 32, row)
+        for key in "sm_clock", "ceiling_share", "transfer_time", "speedup":
+            self.assertGreater(row[key], 0, row)
+
+    def test_emit_gives_the_bytes_of_the_reference(self):
+        tuned, reference = (
+            self.assay("emit", f"threefry2x64.{variant}.size=80008.offset=3", text=False).stdout
+            for variant in ("cuda", "reference")
+        )
+        self.assertEqual(len(tuned), 80008)
+        self.assertTrue(tuned == reference)
+
+    def test_a_file_goes_through_murmur_and_histogram(self):
+        (self.folder / "keys").write_text("".join(f"{i**i % 10**40}\n" for i in range(999)))
+        report = self.report("murmur*", "histogram*", "--variant", "cuda", "--input", "keys")
+        timed = [row["suite"] for row in report["benchmarks"] if row["variant"] == "cuda"]
+        self.assertCountEqual(timed, ["murmur32", "murmur128", "histogram64", "histogram256"])
+
+    def test_a_gpu_that_is_not_there_is_refused(self):
+        self.refused("run", CASE, "--device", 999, saying="there is no GPU 999")
+
+    def test_profile_runs_the_case(self):
+        self.assertEqual(self.assay("profile", CASE).stdout, f"{CASE}: right\n")
+
+    def test_ncu_profiles_one_launch_or_explains_its_permissions(self):
+        if not shutil.which("ncu"):
+            self.skipTest("no ncu on PATH")
+        done = self.assay("profile", CASE, "--ncu", code=None)
+        whole = done.stdout + done.stderr
+        if "ERR_NVGPUCTRPERM" in whole:
+            self.assertEqual(done.returncode, 2, whole)
+            self.assertIn("NVreg_RestrictProfilingToAdminUsers", whole)
+            return
+        self.assertEqual(done.returncode, 0, whole)
+        self.assertEqual(whole.count("==PROF== Profiling "), 1, whole)
+        self.assertEqual(len(list(self.folder.glob("results/*.ncu-rep*"))), 1, whole)
