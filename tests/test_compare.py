@@ -65,6 +65,8 @@ class Compare(stored.Case):
         self.assertEqual(out.count("does not gate"), 3)
         self.assertEqual(stored.verdicts(out)[PEER], "slower")
         self.compare(without(report(), PEER))
+        out = self.compare(without(scaled({PEER: 3}), LONG), code=3)
+        self.assertEqual(list(stored.verdicts(out))[:2], [LONG, PEER])
         old = report(gpu=None)
         self.compare(scaled({REFERENCE: 3, CPU: 1.2}, gpu=None), old=old)
         self.compare(scaled({CPU: 2}, gpu=None), old=old, code=3)

@@ -63,6 +63,14 @@ class Nightly(stored.Case):
         self.night(2000)
         self.assertIn(">passed: ", (self.results / "index.html").read_text())
 
+    def test_every_gpu_adds_to_the_history(self):
+        self.need_gpu()
+        args = ["--device", "all", "--threshold", "500%", "hash32.cuda.size=64Ki"]
+        self.make(args)
+        first = len(list(self.results.glob("*-gpu*.json")))
+        self.assertNotIn("no history yet", self.make(args))
+        self.assertEqual(len(list(self.results.glob("*-gpu*.json"))), 2 * first)
+
     def test_make_target(self):
         self.assertIn("no history yet", self.make(ARGS))
         self.assertEqual(sorted(path.suffix for path in self.results.iterdir()), [".html", ".json"])

@@ -10,17 +10,21 @@ folder=${2:?the folder of results}
 shift 2
 mkdir -p -- "$folder" || exit 2
 
-# With --device all, -o names a folder and assay names the reports.
-case " $* " in
-*" --device all "* | *" --device=all "*) output=$folder ;;
-*) output=$folder/$(uname -n)-$(date -u +%Y%m%dT%H%M%SZ)-$$.json ;;
-esac
-
-"$assay" run --baseline "$folder" -o "$output" "$@"
+night=$folder/$(uname -n)-$(date -u +%Y%m%dT%H%M%SZ)-$$
+"$assay" run --baseline "$folder" -o "$night.json" "$@"
 code=$?
 
 # A run that was refused has said why, and left nothing new to show.
-[ -e "$output" ] || exit "$code"
+[ -e "$night.json" ] || exit "$code"
+
+# With --device all, -o made a folder of HOST-gpuN.json. A history lies in one folder.
+if [ -d "$night.json" ]; then
+    for file in "$night.json"/*-gpu*; do
+        [ ! -e "$file" ] || mv -- "$file" "$night-${file##*-}" || exit 2
+    done
+    rmdir -- "$night.json"
+fi
+
 if "$assay" report -o "$folder/index.html" -- "$folder"; then
     printf 'page: %s\n' "$folder/index.html"
 elif [ "$code" = 0 ]; then

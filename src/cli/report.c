@@ -108,6 +108,8 @@ static int render_paths(struct archive *archive, const struct options *options)
         return fail("there is no report in '%s'", options->paths[0]);
     if (options->output && archive_holds(archive, options->output))
         return fail("'%s' is one of the reports, and would be overwritten", options->output);
+    if (archive_load(archive, true))
+        return -1;
 
     struct page page = {options->format ? options->format : format_for(options->output),
                         view_of(archive, !options->output && cli_colour())};

@@ -91,7 +91,7 @@ int history_load(struct history *history, const char *old, const json_t *context
                  const char *exclude)
 {
     *history = (struct history){0};
-    if (archive_add(&history->archive, old, exclude))
+    if (archive_add(&history->archive, old, exclude) || archive_load(&history->archive, false))
         return -1;
     if (history->archive.count && history->archive.at[0].named)
         return take_one(history, &history->archive.at[0].report, context);

@@ -8,22 +8,15 @@
 #include "report/figure.h"
 #include "report/groups.h"
 
-static bool same_member(const json_t *a, const json_t *b, const char *key)
-{
-    a = json_object_get(a, key);
-    b = json_object_get(b, key);
-    return a == b || json_equal(a, b);
-}
-
 /* NULL, or what shows that two contexts are not of one run. */
 static const char *mismatch(const json_t *a, const json_t *b)
 {
     static const char *const choices[] = {"filters", "variants", "params", "quick"};
     for (size_t i = 0; i < COUNT_OF(choices); i++)
-        if (!same_member(json_object_get(a, "selection"), json_object_get(b, "selection"),
+        if (!member_same(json_object_get(a, "selection"), json_object_get(b, "selection"),
                          choices[i]))
             return "selection";
-    if (!same_member(json_object_get(a, "input"), json_object_get(b, "input"), "digest"))
+    if (!member_same(json_object_get(a, "input"), json_object_get(b, "input"), "digest"))
         return "input";
     if (!context_same_model(a, b))
         return "model of GPU or processor";

@@ -23,23 +23,18 @@ bool archive_holds(const struct archive *archive, const char *path)
     return stat(path, &about) == 0 && find(archive, &about);
 }
 
-static int add_file(struct archive *archive, const char *path, bool named)
+static void add_file(struct archive *archive, const char *path, bool named)
 {
     struct stat about = {0};
     bool exists = stat(path, &about) == 0;
-    if (exists && !named && !S_ISREG(about.st_mode))
-        return 0;
     struct stored *known = exists ? find(archive, &about) : NULL;
-    if (known) {
+    if (known)
         known->named |= named;
-        return 0;
-    }
-    struct stored stored = {.named = named, .device = about.st_dev, .inode = about.st_ino};
-    if (report_load(&stored.report, path))
-        return -1;
-    report_shed(&stored.report);
-    LIST_ADD(archive, stored);
-    return 0;
+    else if (named || !exists || S_ISREG(about.st_mode))
+        LIST_ADD(archive, (struct stored){.path = text_copy(path),
+                                          .named = named,
+                                          .device = about.st_dev,
+                                          .inode = about.st_ino});
 }
 
 static int is_report_name(const struct dirent *entry)
@@ -54,16 +49,15 @@ static int add_folder(struct archive *archive, const char *folder, const char *e
     if (count < 0)
         return fail("cannot read the folder '%s': %s", folder, strerror(errno));
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    int status = 0;
     for (int i = 0; i < count; i++) {
         char *path = text_format("%s%s%s", folder, slash, entries[i]->d_name);
-        if (!status && !(exclude && file_same(path, exclude)))
-            status = add_file(archive, path, false);
+        if (!exclude || !file_same(path, exclude))
+            add_file(archive, path, false);
         free(path);
         free(entries[i]);
     }
     free(entries);
-    return status;
+    return 0;
 }
 
 /* Of two reports of one second, the later has a number added to its name. */
@@ -80,17 +74,45 @@ static int oldest_first(const void *first, const void *second)
 int archive_add(struct archive *archive, const char *path, const char *exclude)
 {
     struct stat about;
-    bool folder = stat(path, &about) == 0 && S_ISDIR(about.st_mode);
-    int status = folder ? add_folder(archive, path, exclude) : add_file(archive, path, true);
-    if (archive->count)
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
+        return add_folder(archive, path, exclude);
+    add_file(archive, path, true);
+    return 0;
+}
+
+int archive_load(struct archive *archive, bool all_cores)
+{
+    char **errors = must(calloc(archive->count + 1, sizeof *errors));
+#ifdef _OPENMP
+#pragma omp parallel for schedule(dynamic) if (all_cores && archive->count > 1)
+#else
+    (void)all_cores;
+#endif
+    for (size_t i = 0; i < archive->count; i++) {
+        if (report_load(&archive->at[i].report, archive->at[i].path))
+            errors[i] = text_copy(error_text());
+        else
+            report_shed(&archive->at[i].report);
+    }
+
+    int status = 0;
+    for (size_t i = 0; i < archive->count; i++) {
+        if (errors[i] && !status)
+            status = fail("%s", errors[i]);
+        free(errors[i]);
+    }
+    free(errors);
+    if (!status && archive->count)
         qsort(archive->at, archive->count, sizeof *archive->at, oldest_first);
     return status;
 }
 
 void archive_free(struct archive *archive)
 {
-    LIST_EACH(stored, archive)
+    LIST_EACH(stored, archive) {
         report_free(&stored->report);
+        free(stored->path);
+    }
     free(archive->at);
     *archive = (struct archive){0};
 }

@@ -8,6 +8,7 @@
 
 struct stored {
     struct report report;
+    char *path;
     bool named; /* rather than found in a folder */
     dev_t device;
     ino_t inode;
@@ -18,10 +19,13 @@ struct archive {
     size_t count;
 };
 
-/* Adds a report, or each *.json file that lies directly in a folder. A file counts once, and the
- * file `exclude`, unless that is NULL, not at all where it is found in a folder. One unreadable
- * report fails the lot: a history with a hole in it could hide a regression. */
+/* Lists a file, or each *.json that lies directly in a folder and is not `exclude`, which may be
+ * NULL. A file counts once. */
 int archive_add(struct archive *archive, const char *path, const char *exclude);
+
+/* Reads all that is listed, once. One unreadable report fails the lot: a history with a hole in it
+ * could hide a regression. A process that goes on to start workers may not use all cores. */
+int archive_load(struct archive *archive, bool all_cores);
 
 /* Whether the file is one of the archive's. */
 bool archive_holds(const struct archive *archive, const char *path);

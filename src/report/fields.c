@@ -115,3 +115,10 @@ const char *member_text(const json_t *object, const char *key)
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
 }
+
+bool member_same(const json_t *a, const json_t *b, const char *key)
+{
+    a = json_object_get(a, key);
+    b = json_object_get(b, key);
+    return a == b || json_equal(a, b);
+}

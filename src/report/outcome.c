@@ -114,14 +114,20 @@ static double ratio_of(const struct ruling *ruling)
     return ruling->before > 0 && ruling->after > 0 ? ruling->after / ruling->before : 0;
 }
 
+/* Whatever counts against the run comes before anything that does not gate. */
+static int rank_of(const struct ruling *ruling)
+{
+    int verdict = (int)ruling->verdict;
+    return ruling->gates && verdict <= VERDICT_NOISY ? verdict
+                                                     : VERDICT_COUNT + 2 * verdict + !ruling->gates;
+}
+
 static int worst_first(const void *first, const void *second)
 {
     const struct ruling *a = first;
     const struct ruling *b = second;
-    if (a->verdict != b->verdict)
-        return a->verdict < b->verdict ? -1 : 1;
-    if (a->gates != b->gates)
-        return a->gates ? -1 : 1;
+    if (rank_of(a) != rank_of(b))
+        return rank_of(a) - rank_of(b);
     int order = (ratio_of(a) < ratio_of(b)) - (ratio_of(a) > ratio_of(b));
     return order ? order : strverscmp(a->name, b->name);
 }
