@@ -160,7 +160,7 @@ void picker_pick(struct picker *picker, const struct workload *workload, variant
             any_picks(&picker->variants, false, variant->name, &is_named) &&
             (variant->role != ASSAY_CHECK_ONLY || picker->all_variants || is_named)) {
             credit(&picker->filters, true, name, variant->where == ASSAY_CUDA);
-            credit(&picker->variants, false, variant->name, variant->where == ASSAY_CUDA);
+            picker_credit(picker, variant);
             LIST_ADD(picked, variant);
             if (is_named)
                 LIST_ADD(named, variant);
@@ -170,11 +170,16 @@ void picker_pick(struct picker *picker, const struct workload *workload, variant
     free(whole);
 }
 
+void picker_credit(struct picker *picker, const struct assay_variant *variant)
+{
+    credit(&picker->variants, false, variant->name, variant->where == ASSAY_CUDA);
+}
+
 int picker_conclude(const struct picker *picker, const char **gpu_demand)
 {
     LIST_EACH(glob, &picker->variants) {
-        if (!glob->picked_cpu && !glob->picked_gpu && (picker->any_suite || picker->filters.count))
-            return fail("none of the selected workloads has a variant '%s'", glob->text);
+        if (!glob->picked_cpu && !glob->picked_gpu)
+            return fail("none of the selected cases has a variant '%s'", glob->text);
         if (!glob->picked_cpu && glob->picked_gpu)
             *gpu_demand = glob->text;
     }

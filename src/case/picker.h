@@ -22,6 +22,9 @@ bool picker_names(const struct picker *picker, const struct suite *suite);
 void picker_pick(struct picker *picker, const struct workload *workload, variant_list *picked,
                  variant_list *named);
 
+/* Counts the variant as picked by the --variant globs that match it. */
+void picker_credit(struct picker *picker, const struct assay_variant *variant);
+
 /* Fails where a pattern picked nothing. Sets *gpu_demand to one that picked only GPU cases. */
 int picker_conclude(const struct picker *picker, const char **gpu_demand);
 

@@ -79,14 +79,35 @@ const char *variant_role(const struct assay_variant *variant)
     return variant == &reference_variant ? "reference" : roles[variant->role];
 }
 
+/* Each value must have a spelling of its own, since a case travels by its name. */
+static int check_values(const struct assay_param *param)
+{
+    if (!param->words && !param->max)
+        return fail("%s needs a max, or words", param->name);
+    if (param->min > param->max)
+        return fail("%s has a min above its max", param->name);
+    text_list words = {0};
+    text_split(&words, param->words, ',');
+    int status = 0;
+    for (size_t i = 0; i < words.count && !status; i++) {
+        const char *word = words.at[i];
+        status = check_name("value", word);
+        if (!status && param->max && !word[strspn(word, "0123456789-")])
+            status =
+                fail("%s has the word '%s', which could be taken for a number", param->name, word);
+    }
+    text_list_free(&words);
+    return status;
+}
+
 static int add_param(struct suite *suite, const struct assay_param *param)
 {
     if (check_name("parameter", param->name))
         return -1;
     if (suite_slot(suite, param->name) >= 0 || strcmp(param->name, "input") == 0)
         return fail("the parameter name '%s' is taken", param->name);
-    if (param->words ? param->words[strspn(param->words, NAME_LETTERS ",")] : !param->max)
-        return fail("%s needs a max, or words of letters, digits, '_' and '-'", param->name);
+    if (check_values(param))
+        return -1;
 
     struct assay_value *preset = &suite->preset[suite->slots];
     suite->param[suite->slots++] = param;

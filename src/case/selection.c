@@ -118,17 +118,22 @@ static int expand_defaults(struct selection *selection, const struct workload *b
     return status ? -1 : 0;
 }
 
-/* A suite may refuse some of what `base` stands for; refusing all of it is the user's error. */
+/* A suite may refuse some of what `base` stands for; refusing all of it is the user's error. But a
+ * file need not suit every suite that a glob takes in, so long as it suits one. */
 static int expand(struct selection *selection, struct workload base)
 {
     const struct purpose *purpose = &selection->purpose;
     if (selection->input.path && workload_take_input(&base, &selection->input))
         return -1;
-    selection->planned = 0;
+    const size_t planned = selection->planned;
     int status =
         (purpose->expand ? purpose->expand : expand_defaults)(selection, &base, purpose->context);
-    if (!status && selection->refusal && !selection->planned)
-        status = fail("%s", selection->refusal);
+    if (!status && selection->refusal && selection->planned == planned) {
+        if (!base.input || picker_names(selection->picker, base.suite))
+            status = fail("%s", selection->refusal);
+        else if (!selection->file_refusal)
+            selection->file_refusal = text_copy(selection->refusal);
+    }
     free(selection->refusal);
     selection->refusal = NULL;
     return status;
@@ -216,6 +221,8 @@ static int add_filter(struct selection *selection, const char *filter)
         return -1;
     if (variant->where == ASSAY_CUDA)
         selection->gpu_demand = filter;
+    picker_credit(selection->picker, variant);
+    selection->planned++;
     LIST_ADD(&selection->filters, case_name(&workload, variant));
     const variant_list only = {&variant, 1};
     return add_cases(selection, plan_item(workload), &only, &only);
@@ -232,6 +239,8 @@ static int add_all(struct selection *selection)
         if (is_selected(selection, suite) && add_suite(selection, suite))
             return -1;
     }
+    if (selection->file_refusal && !selection->planned)
+        return fail("%s", selection->file_refusal);
     if (picker_conclude(selection->picker, &selection->gpu_demand))
         return -1;
     LIST_EACH(option, &request->params) {
@@ -270,6 +279,7 @@ void selection_close(struct selection *selection)
         free(item->named.at);
     }
     free(selection->items.at);
+    free(selection->file_refusal);
     text_list_free(&selection->filters);
     json_decref(selection->index);
     picker_free(selection->picker);

@@ -56,7 +56,8 @@ struct selection {
     struct picker *picker;
     json_t *index;
     size_t planned;
-    char *refusal;
+    char *refusal;      /* the first of the expansion under way */
+    char *file_refusal; /* the first by a suite that can make nothing of the input */
 };
 
 /* Close it even where this fails. It must not move while it is open. */

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "cli/shared.h"
+#include "drive/interrupt.h"
 
 enum { KEY_HEX = 0x100 };
 
@@ -49,6 +50,7 @@ static int emit(const struct options *options, const struct selection *selection
         .timeout = options->shared.timeout,
         .originals_only = item->variants.at[0] == &reference_variant,
     };
+    interrupt_defer();
     json_t *answer = bench_open(&bench)
                          ? NULL
                          : bench_ask(&bench, item, item->variants.at[0],

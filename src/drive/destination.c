@@ -9,6 +9,15 @@
 
 #define DEFAULT_FOLDER "results"
 
+static bool is_read(const char *path, const struct request *request)
+{
+    bool found = request->input &&
+                 file_same(path, strcmp(request->input, "-") ? request->input : "/dev/stdin");
+    LIST_EACH(plugin, &request->plugins)
+        found |= file_same(path, *plugin);
+    return found;
+}
+
 int destination_check(const char *output, bool per_gpu, const struct request *request)
 {
     if (!output || per_gpu) {
@@ -20,14 +29,15 @@ int destination_check(const char *output, bool per_gpu, const struct request *re
         free(inside);
         return status;
     }
-    bool is_own = request->input &&
-                  file_same(output, strcmp(request->input, "-") ? request->input : "/dev/stdin");
-    LIST_EACH(plugin, &request->plugins)
-        is_own |= file_same(output, *plugin);
-    if (is_own)
-        return fail("cannot write '%s': this run reads it", output);
     char *target = file_target(output);
-    int status = target ? 0 : -1;
+    if (!target)
+        return -1;
+    char *journal = journal_path(target);
+    const char *taken = is_read(output, request)    ? output
+                        : is_read(journal, request) ? journal
+                                                    : NULL;
+    int status = taken ? fail("cannot write '%s': this run reads it", taken) : 0;
+    free(journal);
     free(target);
     return status;
 }

@@ -18,9 +18,14 @@ static int unwritable(const char *path)
     return fail("cannot write '%s': %s", path, strerror(errno));
 }
 
+char *journal_path(const char *report)
+{
+    return text_format("%s.journal", report);
+}
+
 int journal_open(struct journal *journal, const char *report)
 {
-    char *path = text_format("%s.journal", report);
+    char *path = journal_path(report);
     int status = 0;
     /* The run before may remove the file between this one's opening and locking it. */
     for (struct stat about = {0}; !status && !about.st_nlink;) {

@@ -17,6 +17,9 @@ struct journal {
 /* What journal_open returns, besides 0 and -1, where another run holds the report. */
 enum { JOURNAL_BUSY = 1 };
 
+/* The caller frees it. */
+char *journal_path(const char *report);
+
 /* Takes the lock, and changes nothing. */
 int journal_open(struct journal *journal, const char *report);
 
