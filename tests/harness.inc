@@ -1,17 +1,28 @@
 # The commands that select, check, time and profile cases.
 
-HARNESS_TESTS = tests/test_planted.py tests/test_planted_gpu.py tests/test_gpu.py
-TESTS += $(HARNESS_TESTS)
+HARNESS_TESTS = tests/test_check.py tests/test_selection.py tests/test_run.py tests/test_data.py \
+	tests/test_survival.py tests/test_profile.py tests/test_planted.py \
+	tests/test_planted_gpu.py tests/test_gpu.py
+TESTS += $(HARNESS_TESTS) tests/test_base
 
-CPU_PLUGINS = tests/plugins/planted.so
+check_PROGRAMS += tests/test_base
+tests_test_base_SOURCES = tests/test_base.c src/drive/pairwise.c src/base/stats.c \
+	src/base/error.c src/base/text.c
+
+CPU_PLUGINS = tests/plugins/planted.so tests/plugins/scripted.so tests/plugins/reals.so \
+	tests/plugins/flawed.so tests/plugins/driver.so
 GPU_PLUGINS = tests/plugins/planted-cuda.so
 check_DATA += $(CPU_PLUGINS)
 if HAVE_CUDA
 check_DATA += $(GPU_PLUGINS)
 endif
+if HAVE_NVTX
+check_DATA += tests/plugins/nvtx.so
+endif
 
 EXTRA_DIST += $(HARNESS_TESTS) $(CPU_PLUGINS:.so=.c) $(GPU_PLUGINS:.so=.cu) \
-	tests/plugins/planted.h tests/planted.py tests/gpu_faults.py
+	tests/plugins/nvtx.c tests/plugins/planted.h tests/plugins/diary.h \
+	tests/planted.py tests/gpu_faults.py
 
 # GPU hangs and illegal accesses could freeze a desktop, so they are no part of `make check`.
 check-faults: assay$(EXEEXT) $(GPU_PLUGINS)

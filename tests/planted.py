@@ -9,14 +9,14 @@ from support import Case
 
 Failure = namedtuple("Failure", "name message replay")
 
-WORD = "0x[0-9a-f]{8}"
-LAST = rf"wrong: out\[149\]: expected {WORD}, got {WORD}; 1 of 150 wrong"
-FIRST = rf"wrong: out\[0\]: expected {WORD}, got {WORD}; \d+ of 150 wrong"
+WORDS = "expected 0x[0-9a-f]{8}, got 0x[0-9a-f]{8}"
+LAST = rf"wrong: out\[149\]: {WORDS}; 1 of 150 wrong"
+FIRST = rf"wrong: out\[0\]: {WORDS}; \d+ of 150 wrong"
 
 # The whole message, for each variant whose fault leaves the worker alive.
 WRONG = {
     "last-bit": LAST,
-    "dropped-tail": rf"wrong: out\[144\]: expected {WORD}, got {WORD}; 6 of 150 wrong, never written",
+    "dropped-tail": rf"wrong: out\[144\]: {WORDS}; 6 of 150 wrong, never written",
     "odd-address": LAST,
     "writes-before": "wrong: wrote 4 bytes before the start of out",
     "writes-past": "wrong: wrote 4 bytes past the end of out",

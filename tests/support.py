@@ -1,5 +1,6 @@
 """What the command-line tests share. `make check` names the build folder in ASSAY_BUILD."""
 
+import contextlib
 import functools
 import json
 import os
@@ -66,3 +67,46 @@ class Case(unittest.TestCase):
         """The report of `assay run ARGS`."""
         self.assay("run", *args, "-o", "report.json", code=code, **options)
         return self.load("report.json")
+
+
+class Scripted(Case):
+    """For commands on plugins/scripted.c."""
+
+    PLUGIN = ("--plugin", plugin("scripted"))
+
+    def touch(self, name):
+        (self.folder / name).touch()
+
+    def diary(self, kind=""):
+        """The lines that plugins/diary.h has written, in words; or those of one kind, less it."""
+        path = self.folder / "diary"
+        lines = [line.split() for line in path.read_text().splitlines()] if path.exists() else []
+        return [line[1:] for line in lines if line[0] == kind] if kind else lines
+
+
+def names(rows):
+    return [row["name"] for row in rows]
+
+
+def environment(**more):
+    return {**os.environ, **{key: str(value) for key, value in more.items()}}
+
+
+def built_with(feature):
+    return f"#define HAVE_{feature} " in (BUILD / "config.h").read_text()
+
+
+@contextlib.contextmanager
+def closed_pipe():
+    """The writing end of a pipe whose reader has gone."""
+    reader, writer = os.pipe()
+    os.close(reader)
+    try:
+        yield writer
+    finally:
+        os.close(writer)
+
+
+def output_to(descriptor):
+    """Options that send a command's standard output there."""
+    return {"capture_output": False, "stdout": descriptor, "stderr": subprocess.PIPE}
