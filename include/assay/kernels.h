@@ -80,7 +80,8 @@ int assay_cpu_threefry2x32(void *out, size_t count, const struct assay_threefry2
 int assay_cpu_threefry2x64(void *out, size_t count, const struct assay_threefry2x64 *from,
                            unsigned rounds, enum assay_output output, struct assay_cpu cpu);
 
-/* Counts of bytes in 256 bins, or of byte >> 2 in 64. The counts need not start at zero. */
+/* Counts of bytes in 256 bins, or of byte >> 2 in 64. The counts need not start at zero. On a
+ * GPU, size is under 2^40. */
 int assay_cuda_histogram(uint64_t *counts, unsigned bins, const uint8_t *bytes, size_t size,
                          struct CUstream_st *stream);
 int assay_cpu_histogram(uint64_t *counts, unsigned bins, const uint8_t *bytes, size_t size,

@@ -1,5 +1,10 @@
 /* Memory is the limit, once no input can cause a bank conflict: a block keeps a table of
- * bins x 32 lanes in shared memory, and a lane only ever touches its own bank. */
+ * bins x 32 lanes in shared memory, and a lane only ever touches its own bank.
+ *
+ * Blocks stay for the whole input, so that each sums its table once. They draw tickets for their
+ * tiles: some multiprocessors get more of the memory's attention, and equal shares would leave
+ * those idle at the end. The ticket counter needs no memory of its own. It is the top of bin 0,
+ * started as far below zero as there will be tickets, so it has vanished when the kernel ends. */
 #include <algorithm>
 
 #include "assay/kernels.h"
@@ -8,10 +13,26 @@
 namespace
 {
 
-constexpr unsigned THREADS = 1024;
+using Count = unsigned long long;
 
-/* A lane's 32-bit counters see a 32nd of their block's bytes. */
-constexpr size_t MOST_BYTES_A_BLOCK = size_t(1) << 36;
+constexpr unsigned THREADS = 1024;
+constexpr unsigned LOADS = 4; /* in flight, a thread */
+constexpr unsigned BLOCKS_A_MULTIPROCESSOR = 2;
+constexpr unsigned COUNT_BITS = 40; /* below the ticket counter */
+constexpr unsigned TICKET_MASK = (1U << (64 - COUNT_BITS)) - 1;
+
+/* Bytes a launch: few enough that a 32-bit counter in the table cannot overflow. */
+constexpr size_t MOST_BYTES = size_t(1) << 32;
+
+struct Work {
+    const uint8_t *bytes;
+    size_t size;
+    unsigned head; /* bytes before the first pack */
+    unsigned packs;
+    unsigned tile;    /* packs */
+    unsigned tickets; /* one a tile; or none, where each block has just one tile */
+    bool is_alone;    /* one block does it all, and stores its counts */
+};
 
 template <unsigned Bins> struct Column {
     static constexpr unsigned values_a_bin = 256 / Bins;
@@ -25,83 +46,96 @@ template <unsigned Bins> struct Column {
 
     __device__ void count_byte(unsigned byte) const { add(byte & (256 - values_a_bin)); }
 
-    __device__ void count_pack(Pack<uint32_t> pack) const
+    __device__ void count_word(uint32_t word) const
     {
-        for (uint32_t word : pack.at) {
-            word &= (256 - values_a_bin) * 0x01010101U;
-            for (unsigned k = 0; k < 4; k++)
-                add(__byte_perm(word, 0, 0x4440 + k));
-        }
+        word &= (256 - values_a_bin) * 0x01010101U;
+        for (unsigned k = 0; k < 4; k++)
+            add(__byte_perm(word, 0, 0x4440 + k));
+    }
+
+    __device__ void count_tile(const Work &work, unsigned tile) const
+    {
+        const unsigned first = tile * work.tile;
+        const unsigned count = min(work.tile, work.packs - first);
+        const uint4 *packs = (const uint4 *)(work.bytes + work.head) + first + threadIdx.x;
+        uint4 loaded[LOADS];
+#pragma unroll
+        for (unsigned k = 0; k < LOADS; k++)
+            if (threadIdx.x + k * THREADS < count)
+                loaded[k] = __ldg(packs + k * THREADS);
+#pragma unroll
+        for (unsigned k = 0; k < LOADS; k++)
+            if (threadIdx.x + k * THREADS < count)
+                for (uint32_t word : {loaded[k].x, loaded[k].y, loaded[k].z, loaded[k].w})
+                    count_word(word);
     }
 };
 
-template <unsigned Bins, unsigned Loads>
-__global__ __launch_bounds__(THREADS) void histogram_kernel(uint64_t *counts, const uint8_t *bytes,
-                                                            size_t size, size_t head, size_t packs)
+__global__ void begin_kernel(Count *counts, unsigned tickets, bool is_first)
+{
+    Count count = is_first ? 0 : counts[threadIdx.x];
+    counts[threadIdx.x] = threadIdx.x ? count : count - (Count(tickets) << COUNT_BITS);
+}
+
+template <unsigned Bins>
+__global__ __launch_bounds__(THREADS) void histogram_kernel(Count *counts, Work work)
 {
     __shared__ uint32_t table[Bins * WARP];
+    __shared__ unsigned next_tile[2]; /* in turns, so that one barrier a tile is enough */
     const Column<Bins> column = {table + threadIdx.x % WARP};
-    const Pack<uint32_t> *body = (const Pack<uint32_t> *)(bytes + head);
-    const size_t stride = (size_t)gridDim.x * THREADS;
 
-    /* Loads are always one step ahead of counting; the first are under way while the table is
-     * cleared. */
-    size_t edge = thread_index() < head ? thread_index() : thread_index() + packs * 16;
-    unsigned edge_byte = edge < size ? bytes[edge] : 0;
-    Pack<uint32_t> ahead[Loads] = {};
-    size_t at = thread_index();
-    for (unsigned k = 0; k < Loads; k++)
-        if (at + k * stride < packs)
-            ahead[k] = body[at + k * stride];
-
+    const size_t edge =
+        thread_index() < work.head ? thread_index() : thread_index() + size_t(16) * work.packs;
+    const unsigned edge_byte = edge < work.size ? work.bytes[edge] : 0;
     for (unsigned i = threadIdx.x; i < Bins * WARP; i += THREADS)
         table[i] = 0;
     __syncthreads();
-
-    for (; at < packs; at += Loads * stride) {
-#pragma unroll
-        for (unsigned k = 0; k < Loads; k++) {
-            Pack<uint32_t> pack = ahead[k];
-            if (at + (Loads + k) * stride < packs)
-                ahead[k] = body[at + (Loads + k) * stride];
-            if (at + k * stride < packs)
-                column.count_pack(pack);
-        }
-    }
-    if (edge < size)
+    if (edge < work.size)
         column.count_byte(edge_byte);
-    __syncthreads();
+
+    unsigned tile = blockIdx.x;
+    for (unsigned turn = 0;; turn ^= 1) {
+        Count drawn = 0;
+        if (work.tickets && threadIdx.x == 0)
+            drawn = atomicAdd(counts, Count(1) << COUNT_BITS);
+        column.count_tile(work, tile);
+        if (threadIdx.x == 0)
+            next_tile[turn] =
+                gridDim.x + ((unsigned(drawn >> COUNT_BITS) + work.tickets) & TICKET_MASK);
+        __syncthreads();
+        if ((tile = next_tile[turn]) >= work.tickets)
+            break;
+    }
 
     if (threadIdx.x >= Bins)
         return;
-    unsigned long long sum = 0;
+    Count sum = 0;
     for (unsigned lane = 0; lane < WARP; lane++)
         sum += table[threadIdx.x * WARP + (lane + threadIdx.x) % WARP];
-    if (gridDim.x == 1)
+    if (work.is_alone)
         counts[threadIdx.x] = sum;
     else if (sum)
-        atomicAdd((unsigned long long *)&counts[threadIdx.x], sum);
+        atomicAdd(&counts[threadIdx.x], sum);
 }
 
-template <unsigned Bins, unsigned Loads = 2>
-cudaError_t histogram(uint64_t *counts, const uint8_t *bytes, size_t size, cudaStream_t stream,
-                      size_t one_block = 64 << 10, size_t least = 16 << 10, size_t per_sm = 2)
+cudaError_t count_piece(Count *counts, unsigned bins, const uint8_t *bytes, size_t size,
+                        bool is_first, size_t most_blocks, cudaStream_t stream)
 {
-    int multiprocessors;
-    cudaError_t status = device_attribute(&multiprocessors, cudaDevAttrMultiProcessorCount);
-    if (status)
-        return status;
+    Work work = {bytes, size, (unsigned)items_before_line(bytes, size)};
+    work.packs = (size - work.head) / 16;
 
-    /* One block stores its counts, which spares a small input the launch that zeroes them. */
-    size_t blocks =
-        size <= one_block ? 1 : std::min(divide_up(size, least), per_sm * multiprocessors);
-    blocks = std::max(blocks, divide_up(size, MOST_BYTES_A_BLOCK));
-    if (blocks > 1 && (status = cudaMemsetAsync(counts, 0, Bins * sizeof *counts, stream)))
-        return status;
+    /* A single block spares a small input the launch that zeroes the counts. */
+    work.is_alone = is_first && work.packs <= LOADS * THREADS;
+    size_t loads = work.is_alone ? LOADS : divide_up(work.packs, most_blocks * THREADS);
+    work.tile = std::clamp<size_t>(loads, 1, LOADS) * THREADS;
+    const size_t tiles = std::max<size_t>(divide_up(work.packs, work.tile), 1);
+    work.tickets = tiles > most_blocks ? tiles : 0;
 
-    size_t head = items_before_line(bytes, size);
-    return launch(histogram_kernel<Bins, Loads>, {blocks, THREADS, stream}, counts, bytes, size,
-                  head, (size - head) / 16);
+    cudaError_t status =
+        launch(begin_kernel, {!work.is_alone, bins, stream}, counts, work.tickets, is_first);
+    auto kernel = bins == 64 ? histogram_kernel<64> : histogram_kernel<256>;
+    return status ? status
+                  : launch(kernel, {std::min(tiles, most_blocks), THREADS, stream}, counts, work);
 }
 
 } // namespace
@@ -109,7 +143,12 @@ cudaError_t histogram(uint64_t *counts, const uint8_t *bytes, size_t size, cudaS
 int assay_cuda_histogram(uint64_t *counts, unsigned bins, const uint8_t *bytes, size_t size,
                          cudaStream_t stream)
 {
-    return bins == 64    ? histogram<64>(counts, bytes, size, stream)
-           : bins == 256 ? histogram<256>(counts, bytes, size, stream)
-                         : cudaErrorInvalidValue;
+    if ((bins != 64 && bins != 256) || size >> COUNT_BITS)
+        return cudaErrorInvalidValue;
+    int multiprocessors;
+    cudaError_t status = device_attribute(&multiprocessors, cudaDevAttrMultiProcessorCount);
+    for (size_t done = 0; !status && (done < size || !done); done += MOST_BYTES)
+        status = count_piece((Count *)counts, bins, bytes + done, std::min(size - done, MOST_BYTES),
+                             !done, BLOCKS_A_MULTIPROCESSOR * multiprocessors, stream);
+    return status;
 }

@@ -2,22 +2,12 @@
  * memory waste most of each access. Here a warp takes a tile of consecutive keys, copies their
  * bytes to shared memory as one asynchronous stream, and hashes them from there. Many warps at
  * different stages keep memory busy, and memory is then the limit at every length. */
-#include <algorithm>
-#include <cmath>
-
 #include "kernels/murmur/hashers.cuh"
 #include "kernels/murmur/readers.cuh"
+#include "kernels/murmur/tiling.cuh"
 
 namespace
 {
-
-struct Tiling {
-    unsigned keys;    /* a tile */
-    unsigned window;  /* bytes of keys that a warp can stage, from the start of a cache line */
-    unsigned shared;  /* bytes a warp: the window, a row for readers to overrun, the offsets */
-    unsigned swizzle; /* Stage::shift */
-    unsigned warps;   /* a block */
-};
 
 /* The bytes [start, start + size) of the column, rounded down to a cache line. */
 struct Window {
@@ -43,6 +33,63 @@ struct Tile {
     }
 };
 
+/* Long keys leave room for few warps, so four blocks at a time give each more to overlap. */
+template <class Hasher, class Reader>
+__device__ void hash_by_lane(const Hasher &hash, size_t i, Reader key, unsigned length)
+{
+    const unsigned end = key.address + length / 16 * 16;
+    auto h = hash.start();
+    if (length >= 16) {
+#pragma unroll 1
+        while (key.address + 64 <= end) {
+            for (uint4 block : {key.next(), key.next(), key.next(), key.next()})
+                hash.chain(h, hash.scramble(block));
+        }
+#pragma unroll 1
+        while (key.address != end)
+            hash.chain(h, hash.scramble(key.next()));
+    }
+    hash.finish(i, h, key.next(), length);
+}
+
+/* A key longer than the window. Lanes scramble a block each, so only the chain is left serial. */
+template <class Reader, class Hasher>
+__device__ void hash_by_warp(const Hasher &hash, size_t i, const uint8_t *key, size_t length,
+                             const assay_keys &keys, const Tiling &tiling)
+{
+    constexpr unsigned STEP = WARP * 16;
+    const unsigned lane = threadIdx.x % WARP;
+    const unsigned shared = threadIdx.x / WARP * tiling.shared;
+    const typename Reader::Source stage = {tiling.swizzle};
+    const unsigned room = (tiling.window - CACHE_LINE) / STEP * STEP;
+    auto h = hash.start();
+
+    for (size_t done = 0;; done += room) {
+        const Window window(key + done);
+        const unsigned size = min(length - done, (size_t)room);
+        __syncwarp();
+        stage.fill(shared, window.from, window.skip + size, keys);
+        auto block_at = [&](unsigned at) {
+            return Reader(stage, shared + window.skip + at).next();
+        };
+
+        for (unsigned at = 0; at + 16 <= size; at += STEP) {
+            const uint4 own = hash.scramble(block_at(min(at + lane * 16, size)));
+            const unsigned blocks = min((size - at) / 16, WARP);
+#pragma unroll 4
+            for (unsigned from = 0; from < blocks; from++) {
+                auto take = [&](uint32_t word) { return __shfl_sync(WHOLE_WARP, word, from); };
+                hash.chain(h, {take(own.x), take(own.y), take(own.z), take(own.w)});
+            }
+        }
+        if (done + size == length) {
+            if (lane == 0)
+                hash.finish(i, h, block_at(size / 16 * 16), length);
+            return;
+        }
+    }
+}
+
 /* A width is Known | (width & Unknown): what the compiler knows of it, it need not test. */
 template <class Reader, unsigned Known, unsigned Unknown, class Hasher>
 __global__ void fixed_kernel(Hasher hash, assay_keys keys, Tiling tiling)
@@ -56,7 +103,8 @@ __global__ void fixed_kernel(Hasher hash, assay_keys keys, Tiling tiling)
 
     stage.fill(tile.shared, window.from, window.skip + tile.count * width, keys);
     for (unsigned i = threadIdx.x % WARP; i < tile.count; i += WARP)
-        hash(tile.first + i, Reader(stage, tile.shared + window.skip + i * width), width);
+        hash_by_lane(hash, tile.first + i, Reader(stage, tile.shared + window.skip + i * width),
+                     width);
 }
 
 template <class Reader, class Offset, class Hasher>
@@ -96,63 +144,26 @@ __global__ void ragged_kernel(Hasher hash, assay_keys keys, Tiling tiling)
             const unsigned origin = tile.shared + window.skip - (unsigned)start;
             for (unsigned i = done + lane; i < end; i += WARP) {
                 unsigned at = (unsigned)offsets[i];
-                hash(tile.first + i, Reader(stage, origin + at), (unsigned)offsets[i + 1] - at);
+                hash_by_lane(hash, tile.first + i, Reader(stage, origin + at),
+                             (unsigned)offsets[i + 1] - at);
             }
         } else {
-            end = min(done + WARP, tile.count);
-            if (unsigned i = done + lane; i < end)
-                hash(tile.first + i, GlobalReader(keys, keys.bytes + offsets[i]),
-                     offsets[i + 1] - offsets[i]);
+            end = done + 1;
+            hash_by_warp<Reader>(hash, tile.first + done, keys.bytes + start, offsets[end] - start,
+                                 keys, tiling);
         }
     }
 }
 
-/* For keys so long that a window would hold only a few. */
-template <class Hasher> __global__ void long_kernel(Hasher hash, assay_keys keys)
+/* For keys so long that a window would hold only a few: a tile is one key. */
+template <class Hasher> __global__ void long_kernel(Hasher hash, assay_keys keys, Tiling tiling)
 {
-    size_t i = thread_index();
-    if (i >= keys.count)
+    const Tile tile(keys, tiling);
+    if (!tile.count)
         return;
-    size_t start = murmur_offset(&keys, i);
-    hash(i, GlobalReader(keys, keys.bytes + start), murmur_offset(&keys, i + 1) - start);
-}
-
-struct Tuning {
-    unsigned tile_bytes = 4096;
-    unsigned most_keys = 512;
-    unsigned most_bytes = 32 << 10;
-    unsigned block_bytes = 12 << 10;
-    unsigned most_warps = 4;
-    unsigned tiles_a_multiprocessor = 64;
-    unsigned longest = 8 << 10;
-    unsigned least_window = 0;
-};
-
-Tiling choose_tiling(const assay_keys &keys, double mean, int multiprocessors, const Tuning &tuning)
-{
-    const unsigned offset_size = keys.offsets32 ? 4 : keys.offsets64 ? 8 : 0;
-    Tiling tiling;
-
-    /* Short keys share the cost of a tile, as long as there are tiles enough to fill the card. */
-    size_t count =
-        std::min<size_t>(tuning.tile_bytes / std::max(mean + offset_size, 1.0), tuning.most_keys);
-    count = std::min(count, keys.count / (multiprocessors * tuning.tiles_a_multiprocessor));
-    count = std::max<size_t>(count / WARP * WARP, WARP);
-    if (count * mean > tuning.most_bytes)
-        count = size_t(tuning.most_bytes / mean);
-    tiling.keys = count;
-
-    /* Three standard deviations, for lengths spread evenly from nothing to twice the mean. */
-    double margin = offset_size ? 1.75 * std::sqrt(count) : 0;
-    size_t window = std::min<size_t>(std::ceil((count + margin) * mean), 46 << 10);
-    if (offset_size)
-        window = std::max<size_t>(window, tuning.least_window);
-    tiling.window = (divide_up(window, CACHE_LINE) + 1) * CACHE_LINE;
-    tiling.shared =
-        tiling.window + (1 + divide_up((count + 1) * offset_size, CACHE_LINE)) * CACHE_LINE;
-    tiling.warps = std::clamp(tuning.block_bytes / tiling.shared, 1U, tuning.most_warps);
-    tiling.swizzle = std::max(__builtin_ctz(unsigned(mean + 0.5) | 1 << 16), 7) - 4;
-    return tiling;
+    size_t start = murmur_offset(&keys, tile.first);
+    hash_by_warp<WordReader<false>>(hash, tile.first, keys.bytes + start,
+                                    murmur_offset(&keys, tile.first + 1) - start, keys, tiling);
 }
 
 template <class Hasher> using Kernel = void (*)(Hasher, assay_keys, Tiling);
@@ -161,8 +172,10 @@ template <class Hasher> Kernel<Hasher> choose_kernel(const assay_keys &keys, dou
 {
     using Words = WordReader<false>;
     using Swizzled = WordReader<true>;
-    const bool conflicts = mean >= 24 && unsigned(mean + 0.5) % 16 == 0;
+    const bool conflicts = mean >= 24 && size_t(mean + 0.5) % 16 == 0;
 
+    if (mean > LONGEST_STAGED)
+        return long_kernel<Hasher>;
     if (keys.offsets32)
         return conflicts ? ragged_kernel<Swizzled, uint32_t, Hasher>
                          : ragged_kernel<Words, uint32_t, Hasher>;
@@ -180,21 +193,18 @@ template <class Hasher> Kernel<Hasher> choose_kernel(const assay_keys &keys, dou
                      : fixed_kernel<Words, 0, ~0U, Hasher>;
 }
 
-template <class Hasher>
-cudaError_t murmur(Hasher hash, const assay_keys &keys, cudaStream_t stream, Tuning tuning = {})
+template <class Hasher> cudaError_t murmur(Hasher hash, const assay_keys &keys, cudaStream_t stream)
 {
     if (!murmur_is_valid(&keys))
         return cudaErrorInvalidValue;
     if (!keys.count)
         return cudaSuccess;
     double mean = murmur_is_fixed(&keys) ? keys.width : (double)keys.size / keys.count;
-    if (mean > tuning.longest)
-        return launch(long_kernel<Hasher>, {divide_up(keys.count, WARP), WARP, stream}, hash, keys);
 
     int multiprocessors;
     if (cudaError_t status = device_attribute(&multiprocessors, cudaDevAttrMultiProcessorCount))
         return status;
-    Tiling tiling = choose_tiling(keys, mean, multiprocessors, tuning);
+    Tiling tiling = choose_tiling(keys, mean, multiprocessors);
     Grid grid = {divide_up(keys.count, tiling.keys * tiling.warps), tiling.warps * WARP, stream,
                  tiling.warps * tiling.shared};
     return launch(choose_kernel<Hasher>(keys, mean), grid, hash, keys, tiling);

@@ -1,35 +1,34 @@
-/* The two hashes of one key that arrives 16 bytes at a time, from a reader with `uint4 next()`.
- * Reading runs one step ahead of hashing, which hides its latency and also fetches the tail. So a
- * reader is asked for up to 16 bytes past the key, and may answer with anything. */
+/* The two hashes, on keys that arrive 16 bytes at a time. Blocks can be scrambled in any order,
+ * and are then chained one by one. `finish` takes the block that holds the tail, whatever follows
+ * the key in it, and stores hash i. */
 #pragma once
 
 #include "kernels/common/launch.cuh"
 #include "kernels/murmur/rounds.h"
 
-/* The low `bytes` of a word: none of it below 1, and all of it from 4. */
-static inline __device__ uint32_t low_bytes(uint32_t word, int bytes)
-{
-    return word & __funnelshift_lc(0xffffffff, 0, 8 * max(bytes, 0));
-}
-
 struct Murmur32 {
     uint32_t *out;
     uint32_t seed;
 
-    template <class Reader, class Length>
-    __device__ void operator()(size_t i, Reader key, Length length) const
+    __device__ uint32_t start() const { return seed; }
+
+    static __device__ uint4 scramble(uint4 k)
     {
-        uint32_t h = seed;
-        uint4 k = key.next();
-#pragma unroll 1
-        for (Length blocks = length / 16; blocks; blocks--) {
-            uint4 ahead = key.next();
-            MURMUR32_BLOCK(h, k.x);
-            MURMUR32_BLOCK(h, k.y);
-            MURMUR32_BLOCK(h, k.z);
-            MURMUR32_BLOCK(h, k.w);
-            k = ahead;
-        }
+        return {MURMUR32_SCRAMBLE(k.x), MURMUR32_SCRAMBLE(k.y), MURMUR32_SCRAMBLE(k.z),
+                MURMUR32_SCRAMBLE(k.w)};
+    }
+
+    static __device__ void chain(uint32_t &h, uint4 scrambled)
+    {
+        MURMUR32_CHAIN(h, scrambled.x);
+        MURMUR32_CHAIN(h, scrambled.y);
+        MURMUR32_CHAIN(h, scrambled.z);
+        MURMUR32_CHAIN(h, scrambled.w);
+    }
+
+    template <class Length>
+    __device__ void finish(size_t i, uint32_t h, uint4 k, Length length) const
+    {
         if (length & 8) {
             MURMUR32_BLOCK(h, k.x);
             MURMUR32_BLOCK(h, k.y);
@@ -48,6 +47,7 @@ struct Murmur32 {
 };
 
 struct Murmur128 {
+    using State = Pack<uint64_t>;
     uint64_t *out;
     uint32_t seed;
 
@@ -56,29 +56,40 @@ struct Murmur128 {
         return (uint64_t)high << 32 | low;
     }
 
-    template <class Reader, class Length>
-    __device__ void operator()(size_t i, Reader key, Length length) const
+    /* The low `bytes` of a word: none of it below 1, and all of it from 4. */
+    static __device__ uint32_t low_bytes(uint32_t word, int bytes)
     {
-        uint64_t h1 = seed;
-        uint64_t h2 = seed;
-        uint4 k = key.next();
-#pragma unroll 1
-        for (Length blocks = length / 16; blocks; blocks--) {
-            uint4 ahead = key.next();
-            MURMUR128_BLOCK(h1, h2, join(k.x, k.y), join(k.z, k.w));
-            k = ahead;
-        }
+        return word & __funnelshift_lc(0xffffffff, 0, 8 * max(bytes, 0));
+    }
+
+    __device__ State start() const { return {{seed, seed}}; }
+
+    static __device__ uint4 scramble(uint4 k)
+    {
+        uint64_t k1 = MURMUR128_SCRAMBLE1(join(k.x, k.y));
+        uint64_t k2 = MURMUR128_SCRAMBLE2(join(k.z, k.w));
+        return {uint32_t(k1), uint32_t(k1 >> 32), uint32_t(k2), uint32_t(k2 >> 32)};
+    }
+
+    static __device__ void chain(State &h, uint4 scrambled)
+    {
+        MURMUR128_CHAIN(h.at[0], h.at[1], join(scrambled.x, scrambled.y),
+                        join(scrambled.z, scrambled.w));
+    }
+
+    template <class Length> __device__ void finish(size_t i, State h, uint4 k, Length length) const
+    {
         int left = length % 16;
         if (left)
-            MURMUR128_TAIL1(h1, join(low_bytes(k.x, left), low_bytes(k.y, left - 4)));
+            MURMUR128_TAIL1(h.at[0], join(low_bytes(k.x, left), low_bytes(k.y, left - 4)));
         if (left & 8)
-            MURMUR128_TAIL2(h2, join(low_bytes(k.z, left - 8), low_bytes(k.w, left - 12)));
-        MURMUR128_FINISH(h1, h2, (uint64_t)length);
+            MURMUR128_TAIL2(h.at[1], join(low_bytes(k.z, left - 8), low_bytes(k.w, left - 12)));
+        MURMUR128_FINISH(h.at[0], h.at[1], (uint64_t)length);
         if ((uintptr_t)out % 16 == 0) {
-            ((Pack<uint64_t> *)out)[i] = {{h1, h2}};
+            ((State *)out)[i] = h;
         } else {
-            out[2 * i] = h1;
-            out[2 * i + 1] = h2;
+            out[2 * i] = h.at[0];
+            out[2 * i + 1] = h.at[1];
         }
     }
 };

@@ -1,5 +1,5 @@
 /* How keys reach a lane: a warp copies a window of the column into shared memory, and each lane
- * reads its key from there. A key too long for the window is read where it lies. */
+ * reads its key from there, 16 bytes at a time. A reader may be asked for 16 bytes past its key. */
 #pragma once
 
 #include <cuda_pipeline.h>
@@ -27,8 +27,9 @@ template <bool Swizzled> struct Stage {
     {
         const unsigned lane = threadIdx.x % WARP;
         const unsigned first = from < keys.bytes ? keys.bytes - from : 0;
-        const unsigned end = min((size_t)(keys.bytes + keys.size - from), size_t(size + 15 & ~15));
-        const unsigned first_pack = first + 15 & ~15;
+        const unsigned end =
+            min((size_t)(keys.bytes + keys.size - from), size_t((size + 15) & ~15));
+        const unsigned first_pack = (first + 15) & ~15;
         const unsigned end_pack = end & ~15;
 
         for (unsigned i = first_pack + lane * 16; i < end_pack; i += WARP * 16)
@@ -43,16 +44,6 @@ template <bool Swizzled> struct Stage {
         __syncwarp();
     }
 };
-
-/* Joins aligned words into the 16 bytes that start `shift` bits into `last`. */
-static inline __device__ uint4 realign(uint32_t &last, uint4 words, unsigned shift)
-{
-    uint4 joined = {__funnelshift_r(last, words.x, shift), __funnelshift_r(words.x, words.y, shift),
-                    __funnelshift_r(words.y, words.z, shift),
-                    __funnelshift_r(words.z, words.w, shift)};
-    last = words.w;
-    return joined;
-}
 
 /* A staged key at any address. */
 template <bool Swizzled> struct WordReader {
@@ -75,7 +66,11 @@ template <bool Swizzled> struct WordReader {
     {
         uint4 words = {word(1), word(2), word(3), word(4)};
         address += 16;
-        return realign(last, words, shift);
+        uint4 joined = {
+            __funnelshift_r(last, words.x, shift), __funnelshift_r(words.x, words.y, shift),
+            __funnelshift_r(words.y, words.z, shift), __funnelshift_r(words.z, words.w, shift)};
+        last = words.w;
+        return joined;
     }
 };
 
@@ -91,44 +86,5 @@ struct PackReader {
     {
         address += 16;
         return stage.at<uint4>(address - 16);
-    }
-};
-
-/* A key in global memory, at any address. */
-struct GlobalReader {
-    static constexpr unsigned PREFETCH = 512;
-    const uint8_t *begin, *end; /* of the column */
-    const uint32_t *words;
-    unsigned shift;
-    uint32_t last;
-
-    __device__ GlobalReader(const assay_keys &keys, const uint8_t *key)
-        : begin(keys.bytes), end(begin + keys.size),
-          words((const uint32_t *)(key - (uintptr_t)key % 4)), shift((uintptr_t)key % 4 * 8),
-          last(edge_word(0))
-    {
-    }
-
-    __device__ uint32_t edge_word(unsigned i) const
-    {
-        uint32_t word = 0;
-#pragma unroll
-        for (int k = 3; k >= 0; k--) {
-            const uint8_t *byte = (const uint8_t *)(words + i) + k;
-            word = word << 8 | (byte >= begin && byte < end ? *byte : 0);
-        }
-        return word;
-    }
-
-    __device__ uint4 next()
-    {
-        const uint8_t *at = (const uint8_t *)words;
-        if (at + PREFETCH < end)
-            asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(at + PREFETCH)));
-        uint4 loaded = at + 20 <= end
-                           ? uint4{words[1], words[2], words[3], words[4]}
-                           : uint4{edge_word(1), edge_word(2), edge_word(3), edge_word(4)};
-        words += 4;
-        return realign(last, loaded, shift);
     }
 };

@@ -7,13 +7,58 @@
 
 #include "assay/kernels.h"
 
-#define MURMUR32_TAIL(h, k) ((h) ^= ASSAY_ROTL(32, (k)*0xcc9e2d51U, 15) * 0x1b873593U)
+#ifdef __CUDA_ARCH__
+/* The multiplier pipe is the limit. Given plain C, the compiler turns half of each rotation into
+ * one more multiplication, and adds partial products in steps of their own. */
+#define MURMUR_ROTL(bits, x, n) murmur_rotl##bits(x, n)
+#define MURMUR_MAD64 murmur_mad64
 
-#define MURMUR32_BLOCK(h, k)                           \
-    do {                                               \
-        MURMUR32_TAIL(h, k);                           \
-        (h) = ASSAY_ROTL(32, h, 13) * 5 + 0xe6546b64U; \
+static __device__ __forceinline__ uint32_t murmur_funnel(uint32_t low, uint32_t high, unsigned n)
+{
+    uint32_t word;
+    asm("shf.l.wrap.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(n));
+    return word;
+}
+
+static __device__ __forceinline__ uint32_t murmur_rotl32(uint32_t x, unsigned n)
+{
+    return murmur_funnel(x, x, n);
+}
+
+static __device__ __forceinline__ uint64_t murmur_rotl64(uint64_t x, unsigned n)
+{
+    uint32_t low = n < 32 ? x : x >> 32;
+    uint32_t high = n < 32 ? x >> 32 : x;
+    return (uint64_t)murmur_funnel(low, high, n) << 32 | murmur_funnel(high, low, n);
+}
+
+static __device__ __forceinline__ uint64_t murmur_mad64(uint64_t a, uint64_t b, uint64_t c)
+{
+    uint64_t result;
+    asm("{ .reg .u32 al, ah, low, high; .reg .u64 wide;"
+        "mov.b64 {al, ah}, %1; mad.wide.u32 wide, al, %2, %4; mov.b64 {low, high}, wide;"
+        "mad.lo.u32 high, al, %3, high; mad.lo.u32 high, ah, %2, high;"
+        "mov.b64 %0, {low, high}; }"
+        : "=l"(result)
+        : "l"(a), "r"(uint32_t(b)), "r"(uint32_t(b >> 32)), "l"(c));
+    return result;
+}
+#else
+#define MURMUR_ROTL ASSAY_ROTL
+#define MURMUR_MAD64(a, b, c) ((a) * (b) + (c))
+#endif
+
+#define MURMUR32_SCRAMBLE(k) (MURMUR_ROTL(32, (k)*0xcc9e2d51U, 15) * 0x1b873593U)
+#define MURMUR32_TAIL(h, k) ((h) ^= MURMUR32_SCRAMBLE(k))
+
+/* The serial part of a block. */
+#define MURMUR32_CHAIN(h, scrambled)                    \
+    do {                                                \
+        (h) ^= (scrambled);                             \
+        (h) = MURMUR_ROTL(32, h, 13) * 5 + 0xe6546b64U; \
     } while (0)
+
+#define MURMUR32_BLOCK(h, k) MURMUR32_CHAIN(h, MURMUR32_SCRAMBLE(k))
 
 #define MURMUR32_FINISH(h, length)             \
     do {                                       \
@@ -25,22 +70,29 @@
 
 #define MURMUR128_C1 0x87c37b91114253d5U
 #define MURMUR128_C2 0x4cf5ad432745937fU
-#define MURMUR128_TAIL1(h1, k1) ((h1) ^= ASSAY_ROTL(64, (k1)*MURMUR128_C1, 31) * MURMUR128_C2)
-#define MURMUR128_TAIL2(h2, k2) ((h2) ^= ASSAY_ROTL(64, (k2)*MURMUR128_C2, 33) * MURMUR128_C1)
+#define MURMUR128_SCRAMBLE1(k1) \
+    MURMUR_MAD64(MURMUR_ROTL(64, MURMUR_MAD64(k1, MURMUR128_C1, 0), 31), MURMUR128_C2, 0)
+#define MURMUR128_SCRAMBLE2(k2) \
+    MURMUR_MAD64(MURMUR_ROTL(64, MURMUR_MAD64(k2, MURMUR128_C2, 0), 33), MURMUR128_C1, 0)
+#define MURMUR128_TAIL1(h1, k1) ((h1) ^= MURMUR128_SCRAMBLE1(k1))
+#define MURMUR128_TAIL2(h2, k2) ((h2) ^= MURMUR128_SCRAMBLE2(k2))
 
-#define MURMUR128_BLOCK(h1, h2, k1, k2)                           \
-    do {                                                          \
-        MURMUR128_TAIL1(h1, k1);                                  \
-        (h1) = (ASSAY_ROTL(64, h1, 27) + (h2)) * 5 + 0x52dce729U; \
-        MURMUR128_TAIL2(h2, k2);                                  \
-        (h2) = (ASSAY_ROTL(64, h2, 31) + (h1)) * 5 + 0x38495ab5U; \
+#define MURMUR128_CHAIN(h1, h2, scrambled1, scrambled2)                      \
+    do {                                                                     \
+        (h1) ^= (scrambled1);                                                \
+        (h1) = MURMUR_MAD64(MURMUR_ROTL(64, h1, 27) + (h2), 5, 0x52dce729U); \
+        (h2) ^= (scrambled2);                                                \
+        (h2) = MURMUR_MAD64(MURMUR_ROTL(64, h2, 31) + (h1), 5, 0x38495ab5U); \
     } while (0)
 
-#define MURMUR128_AVALANCHE(h)                         \
-    do {                                               \
-        (h) = ((h) ^ (h) >> 33) * 0xff51afd7ed558ccdU; \
-        (h) = ((h) ^ (h) >> 33) * 0xc4ceb9fe1a85ec53U; \
-        (h) ^= (h) >> 33;                              \
+#define MURMUR128_BLOCK(h1, h2, k1, k2) \
+    MURMUR128_CHAIN(h1, h2, MURMUR128_SCRAMBLE1(k1), MURMUR128_SCRAMBLE2(k2))
+
+#define MURMUR128_AVALANCHE(h)                                       \
+    do {                                                             \
+        (h) = MURMUR_MAD64((h) ^ (h) >> 33, 0xff51afd7ed558ccdU, 0); \
+        (h) = MURMUR_MAD64((h) ^ (h) >> 33, 0xc4ceb9fe1a85ec53U, 0); \
+        (h) ^= (h) >> 33;                                            \
     } while (0)
 
 #define MURMUR128_FINISH(h1, h2, length) \

@@ -1,12 +1,12 @@
 /* The integer pipe is the limit, not memory: it runs every rotation and exclusive or. Writing an
  * addition as a multiply-add, by a 1 that the compiler cannot see, moves it to the idle multiplier
- * pipe. */
+ * pipe. Rotating by multiplication, in all rounds or in some, gains nothing. */
 #include "kernels/threefry/stream.cuh"
 
 namespace
 {
 
-template <bool Wide> struct MultiplyAdd {
+struct MultiplyAdd {
     uint32_t one;
 
     __device__ uint32_t operator()(uint32_t a, uint32_t b) const
@@ -20,33 +20,24 @@ template <bool Wide> struct MultiplyAdd {
     __device__ uint64_t operator()(uint64_t a, uint64_t b) const
     {
         uint64_t sum;
-        if (Wide)
-            asm("{ .reg .u32 al, ah, l, h; .reg .u64 t; mov.b64 {al, ah}, %1; mad.wide.u32 t, al, "
-                "%3, %2;"
-                "mov.b64 {l, h}, t; mad.lo.u32 h, ah, %3, h; mov.b64 %0, {l, h}; }"
-                : "=l"(sum)
-                : "l"(a), "l"(b), "r"(one));
-        else
-            asm("{ .reg .u32 al, ah, bl, bh;"
-                "mov.b64 {al, ah}, %1; mov.b64 {bl, bh}, %2;"
-                "add.cc.u32 al, al, bl; madc.lo.u32 ah, ah, %3, bh;"
-                "mov.b64 %0, {al, ah}; }"
-                : "=l"(sum)
-                : "l"(a), "l"(b), "r"(one));
+        asm("{ .reg .u32 al, ah, bl, bh;"
+            "mov.b64 {al, ah}, %1; mov.b64 {bl, bh}, %2;"
+            "add.cc.u32 al, al, bl; madc.lo.u32 ah, ah, %3, bh;"
+            "mov.b64 %0, {al, ah}; }"
+            : "=l"(sum)
+            : "l"(a), "l"(b), "r"(one));
         return sum;
     }
 };
 
 /* Rounds is the count where it is known at compile time, and otherwise -1. */
-template <class Word, int Rounds, unsigned WideMask = 0> struct Cipher {
+template <class Word, int Rounds> struct Cipher {
     Word key[3];
+    MultiplyAdd add;
     unsigned rounds;
-    uint32_t one;
 
     template <int N> __device__ void operator()(Word (&x0)[N], Word (&x1)[N]) const
     {
-        const MultiplyAdd<false> add = {one};
-        const MultiplyAdd<true> wide = {one};
 #pragma unroll
         for (int n = 0; n < N; n++) {
             x0[n] += key[0];
@@ -57,12 +48,8 @@ template <class Word, int Rounds, unsigned WideMask = 0> struct Cipher {
             if (round == (Rounds < 0 ? rounds : (unsigned)Rounds))
                 break;
 #pragma unroll
-            for (int n = 0; n < N; n++) {
-                if (WideMask >> round & 1)
-                    ASSAY_THREEFRY_ROUND(8 * sizeof(Word), round, x0[n], x1[n], key, wide);
-                else
-                    ASSAY_THREEFRY_ROUND(8 * sizeof(Word), round, x0[n], x1[n], key, add);
-            }
+            for (int n = 0; n < N; n++)
+                ASSAY_THREEFRY_ROUND(8 * sizeof(Word), round, x0[n], x1[n], key, add);
         }
     }
 };
@@ -72,7 +59,7 @@ cudaError_t threefry(void *out, size_t count, const typename Threefry<Word>::Eng
                      unsigned rounds, assay_output output, cudaStream_t stream)
 {
     auto write = [&](auto cipher) {
-        cipher = {{from.key[0], from.key[1], from.key[2]}, rounds, 1};
+        cipher = {{from.key[0], from.key[1], from.key[2]}, {1}, rounds};
         return write_stream((Word *)out, count, from, output, cipher, stream);
     };
     if (rounds > ASSAY_THREEFRY_MAX_ROUNDS)

@@ -2,7 +2,7 @@
  *
  * A warp fills one chunk of whole blocks with 16-byte stores. Within a chunk the counter's high
  * word is constant, so the first round is partly computed once. Values before and after the
- * chunks, small outputs, and a chunk in which the low word wraps take a thread a value.
+ * chunks, small outputs, and a chunk in which the low word wraps take a thread a block.
  *
  * A Cipher has `template <int N> void operator()(Word (&x0)[N], Word (&x1)[N])`, which turns N
  * counters into their blocks.
@@ -44,27 +44,25 @@ template <class Word> struct Stream {
     Word *out;
     size_t count;
     typename Threefry<Word>::Engine from;
-    size_t head; /* values before the first chunk */
+    size_t head; /* blocks before the first chunk */
     size_t chunks;
     unsigned steps; /* a chunk */
 };
 
-#ifndef THREEFRY_BLOCKS
-#define THREEFRY_BLOCKS 8
-#endif
-constexpr unsigned BLOCKS_A_STEP = THREEFRY_BLOCKS; /* a thread */
+constexpr unsigned BLOCKS_A_STEP = 8; /* a thread */
 constexpr unsigned VALUES_A_STEP = 2 * BLOCKS_A_STEP * WARP;
 
+/* After an odd offset, the first block's word 0 lies before the output. */
 template <bool Real, class Word, class Cipher>
-static __device__ void write_value(const Stream<Word> &stream, size_t i, const Cipher &cipher)
+static __device__ void write_block(const Stream<Word> &stream, size_t block, const Cipher &cipher)
 {
     auto at = stream.from;
-    Threefry<Word>::discard(&at, i);
-    Word x0[1] = {at.counter[0]};
-    Word x1[1] = {at.counter[1]};
-    cipher(x0, x1);
-    Word value = at.odd ? x1[0] : x0[0];
-    stream.out[i] = Real ? Threefry<Word>::real(value) : value;
+    Threefry<Word>::discard(&at, 2 * block);
+    Word x[2][1] = {{at.counter[0]}, {at.counter[1]}};
+    cipher(x[0], x[1]);
+    for (unsigned k = 0; k < 2; k++)
+        if (size_t i = 2 * block + k - at.odd; i < stream.count)
+            stream.out[i] = Real ? Threefry<Word>::real(x[k][0]) : x[k][0];
 }
 
 /* Where blocks start one word past a pack's boundary (an odd offset, or an odd address), each
@@ -129,54 +127,53 @@ static __device__ void write_chunk(Word *to, Word low, Word high, unsigned steps
 template <bool Real, bool Shifted, class Word, class Cipher>
 __global__ void stream_kernel(Stream<Word> stream, Cipher cipher)
 {
-    const unsigned values = stream.steps * VALUES_A_STEP;
+    const unsigned blocks = stream.steps * VALUES_A_STEP / 2; /* a chunk */
     const size_t chunk = thread_index() / WARP;
-    size_t i, end;
+    size_t block, end;
 
     if (chunk < stream.chunks) {
-        size_t first = stream.head + chunk * values;
+        block = stream.head + chunk * blocks;
         auto at = stream.from;
-        Threefry<Word>::discard(&at, first);
-        if (Word(at.counter[0] + values / 2) > at.counter[0]) {
-            write_chunk<Real, Shifted>(stream.out + first, at.counter[0], at.counter[1],
-                                       stream.steps, cipher);
+        Threefry<Word>::discard(&at, 2 * block);
+        if (Word(at.counter[0] + blocks) > at.counter[0]) {
+            write_chunk<Real, Shifted>(stream.out + (2 * block - at.odd), at.counter[0],
+                                       at.counter[1], stream.steps, cipher);
             return;
         }
-        i = first + threadIdx.x % WARP;
-        end = first + values;
+        end = block + blocks;
+        block += threadIdx.x % WARP;
     } else {
-        i = thread_index() - stream.chunks * WARP;
-        i += i < stream.head ? 0 : stream.chunks * values;
-        end = min(i + 1, stream.count);
+        block = thread_index() - stream.chunks * WARP;
+        block += block < stream.head ? 0 : stream.chunks * blocks;
+        end = block + 1;
     }
-    for (; i < end; i += WARP)
-        write_value<Real>(stream, i, cipher);
+    for (; block < end; block += WARP)
+        write_block<Real>(stream, block, cipher);
 }
-
-struct StreamShape {
-    unsigned threads = 128;
-    unsigned steps = 4;
-    size_t small = 128 << 10;
-    size_t chunks = 16384;
-};
 
 template <class Word, class Cipher>
 static cudaError_t write_stream(Word *out, size_t count, typename Threefry<Word>::Engine from,
-                                assay_output output, Cipher cipher, cudaStream_t queue,
-                                StreamShape shape = {})
+                                assay_output output, Cipher cipher, cudaStream_t queue)
 {
-    Stream<Word> stream = {out, count, from, items_before_line(out, count), 0, shape.steps};
-    bool shifted = (stream.head + from.odd) % 2;
-    stream.head += shifted;
-    while (stream.steps > 1 && count / (stream.steps * VALUES_A_STEP) < shape.chunks)
-        stream.steps /= 2;
-    if (count * sizeof(Word) > shape.small)
-        stream.chunks = (count - stream.head) / (stream.steps * VALUES_A_STEP);
+    constexpr unsigned MOST_STEPS = 8;
+    constexpr size_t FEWEST_CHUNKS = 8192;  /* chunks grow only while they still fill the card */
+    constexpr size_t SMALL_BYTES = 2 << 20; /* where a chunk's latency outweighs its thrift */
 
-    size_t threads = stream.chunks * WARP + count - stream.chunks * stream.steps * VALUES_A_STEP;
+    const size_t words_before = from.odd + items_before_line(out, count);
+    const bool shifted = words_before % 2;
+    Stream<Word> stream = {out, count, from, divide_up(words_before, 2), 0, MOST_STEPS};
+    while (stream.steps > 1 && count / (stream.steps * VALUES_A_STEP) < FEWEST_CHUNKS)
+        stream.steps /= 2;
+    if (count * sizeof(Word) > SMALL_BYTES)
+        stream.chunks = (from.odd + count - 2 * stream.head) / (stream.steps * VALUES_A_STEP);
+
+    const unsigned threads = stream.chunks ? 128 : 256;
+    size_t other_blocks =
+        divide_up(from.odd + count, 2) - stream.chunks * stream.steps * VALUES_A_STEP / 2;
     void (*const kernels[2][2])(Stream<Word>, Cipher) = {
         {stream_kernel<false, false>, stream_kernel<false, true>},
         {stream_kernel<true, false>, stream_kernel<true, true>}};
     return launch(kernels[output == ASSAY_REAL][shifted],
-                  {divide_up(threads, shape.threads), shape.threads, queue}, stream, cipher);
+                  {divide_up(stream.chunks * WARP + other_blocks, threads), threads, queue}, stream,
+                  cipher);
 }
