@@ -55,6 +55,8 @@ int command_check(int argc, char **argv)
     const struct purpose purpose = {
         .expand = sweep_expand, .context = &options.sweep, .all_variants = true};
     struct selection selection = {0};
+    /* Nothing is timed, so a worker's idle threads need not spin; on a busy host that is dear. */
+    setenv("OMP_WAIT_POLICY", "passive", 0);
     int status = cli_parse(&argp, argc, argv, &options) ||
                  selection_open(&selection, &options.shared.request, purpose);
     int code = status ? trouble() : shared_each_device(&options.shared, &selection, hunt_on, NULL);
