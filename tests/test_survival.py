@@ -164,7 +164,7 @@ class Survival(Scripted):
         self.assay(*self.RUN)
         first = self.assert_finished()
         (self.folder / "diary").unlink()
-        self.assay(*self.RUN, "--resume")
+        self.assertIn("finished earlier", self.assay(*self.RUN, "--resume").stderr)
         self.assertEqual(self.assert_finished()["benchmarks"], first["benchmarks"])
         self.assertEqual(self.called(), set())
 

@@ -166,7 +166,7 @@ static int add_suite(struct selection *selection, const struct suite *suite)
     for (size_t i = 0; i < combinations && !status; i++) {
         struct workload base = workload_default(suite);
         size_t digits = i;
-        for (int slot = suite->slots - 1; slot >= 0; slot--) {
+        for (int slot = MAX_SLOTS - 1; slot >= 0; slot--) {
             if (!values[slot].count)
                 continue;
             base.value[slot] = values[slot].at[digits % values[slot].count];

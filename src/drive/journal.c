@@ -151,6 +151,8 @@ int journal_begin(struct journal *journal, const char *report, json_t *context, 
     if (whole)
         return 0;
     journal->is_spent = resume && read_finished_report(journal, report, context);
+    if (journal->is_spent)
+        notice("this run finished earlier, so nothing is measured again");
     return journal->is_spent ? 0 : append(journal, context);
 }
 

@@ -62,7 +62,7 @@ static struct workload row_workload(const struct sweep *sweep, size_t row)
 /* The pairwise rows in turn, in steps that do not stay with one value for long. */
 static struct workload next_awkward(struct sweep *sweep)
 {
-    return row_workload(sweep, sweep->turn++ * 7919 % sweep->rows.count);
+    return row_workload(sweep, sweep->turn++ * 7919 % MAX(sweep->rows.count, 1));
 }
 
 static void gather_values(struct sweep *sweep)
