@@ -68,7 +68,7 @@ alarms=0
 for ((i = 1; i <= runs; i++)); do
     night "same-$i" "$usual" || {
         alarms=$((alarms + 1))
-        grep -E '^(slower|missing|FAILED|undecided|assay:)' "$TRIAL_DIR/same-$i.log" || true
+        grep -E '^(slower|missing|FAILED|undecided)' "$TRIAL_DIR/same-$i.log" || true
     }
 done
 

@@ -71,6 +71,14 @@ class Compare(stored.Case):
         self.compare(scaled({REFERENCE: 3, CPU: 1.2}, gpu=None), old=old)
         self.compare(scaled({CPU: 2}, gpu=None), old=old, code=3)
 
+    def test_a_scattered_cpu_case_gets_more_room_but_may_not_double(self):
+        old = report(gpu=None)
+        self.compare(scaled({CPU: 1.6}, gpu=None), old=old, code=3)
+        old["benchmarks"][0]["samples"] = [TIMES[CPU] * (0.6 + i / 15) for i in range(16)]
+        self.compare(scaled({CPU: 1.6}, gpu=None), old=old)
+        self.compare(scaled({CPU: 1.6}, gpu=None), "--threshold", "50%", old=old, code=3)
+        self.compare(scaled({CPU: 2}, gpu=None), old=old, code=3)
+
     def test_a_selected_case_may_not_vanish(self):
         self.compare(without(report(), LONG), code=3)
         skipping = without(report(), LONG)

@@ -98,9 +98,16 @@ int history_load(struct history *history, const char *old, const json_t *context
     return take_folder(history, old, context);
 }
 
+/* Of the samples, less the fastest and the slowest. */
+static double spread_of(const struct row *row)
+{
+    size_t count = row->sample_count;
+    return count < 4 ? 0 : (row->samples[count - 2] - row->samples[1]) / row->time;
+}
+
 struct baseline history_baseline(const struct group *rows)
 {
-    enum { TIME, LOW, HIGH, CLOCK, CEILING, SERIES };
+    enum { TIME, LOW, HIGH, CLOCK, CEILING, SPREAD, SERIES };
     size_t count = rows->members.count;
     double(*series)[count] = must(malloc(SERIES * sizeof *series));
     for (size_t i = 0; i < count; i++) {
@@ -110,12 +117,14 @@ struct baseline history_baseline(const struct group *rows)
         series[HIGH][i] = row->interval[1];
         series[CLOCK][i] = row->sm_clock;
         series[CEILING][i] = row->ceiling_time;
+        series[SPREAD][i] = spread_of(row);
     }
     struct baseline baseline = {
         .time = series_level(series[TIME], count),
         .interval = {series_level(series[LOW], count), series_level(series[HIGH], count)},
         .sm_clock = series_level(series[CLOCK], count),
         .ceiling_time = series_level(series[CEILING], count),
+        .spread = series_level(series[SPREAD], count),
         .best = series_best(series[TIME], count),
         .noise = series_noise(series[TIME], count),
     };

@@ -16,7 +16,8 @@ struct history {
 struct baseline {
     double time, interval[2], sm_clock, ceiling_time; /* recent levels */
     double best;
-    double noise;
+    double noise;  /* from run to run, as a fraction */
+    double spread; /* within a run, as a fraction */
 };
 
 /* NULL, or why no gate and no acceptance can let the report into a history: "was cut short". */

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Leaves room to catch a doubling. */
+#define MAX_CPU_FLOOR 0.8
+
 /* The extra time that a lower clock or a slower ceiling would explain. */
 static double machine_share(const struct row *row, const struct baseline *baseline)
 {
@@ -36,6 +39,9 @@ void verdict_reach(struct ruling *ruling, const struct row *row, const struct ba
                    struct floors chosen)
 {
     struct floors floors = series_floors(row->on_gpu, chosen);
+    /* CPU samples scatter where a case shares a cache with the neighbours, and then so do runs. */
+    if (!row->on_gpu && chosen.relative <= 0)
+        floors.relative = fmin(floors.relative + baseline->spread, MAX_CPU_FLOOR);
     double level = baseline->time;
     double margin = series_margin(level, baseline->noise, floors);
     double limit = level + margin;
