@@ -42,14 +42,14 @@ enum { ASSAY_THREEFRY_ROUNDS = 20, ASSAY_THREEFRY_MAX_ROUNDS = 32 };
     ((unsigned)(((bits) == 32 ? 0x18101d11061a0f0dU : 0x151820101f0c2a10U) >> (round) % 8 * 8) & 63)
 
 /* Round number `round`, with the key injection that follows every fourth. */
-#define ASSAY_THREEFRY_ROUND(bits, round, x0, x1, key, add)                       \
-    do {                                                                          \
-        (x0) = add(x0, x1);                                                       \
-        (x1) = ASSAY_ROTL(bits, x1, ASSAY_THREEFRY_ROTATION(bits, round)) ^ (x0); \
-        if ((round) % 4 == 3) {                                                   \
-            (x0) = add(x0, (key)[((round) / 4 + 1) % 3]);                         \
-            (x1) = add(x1, (key)[((round) / 4 + 2) % 3] + ((round) / 4 + 1));     \
-        }                                                                         \
+#define ASSAY_THREEFRY_ROUND(bits, round, x0, x1, key, add, inject, rotl)        \
+    do {                                                                         \
+        (x0) = add(x0, x1);                                                      \
+        (x1) = rotl(bits, x1, ASSAY_THREEFRY_ROTATION(bits, round)) ^ (x0);      \
+        if ((round) % 4 == 3) {                                                  \
+            (x0) = inject(x0, (key)[((round) / 4 + 1) % 3]);                     \
+            (x1) = inject(x1, (key)[((round) / 4 + 2) % 3] + ((round) / 4 + 1)); \
+        }                                                                        \
     } while (0)
 
 #define ASSAY_THREEFRY_ENGINE(name, bits, parity)                                            \
@@ -70,7 +70,8 @@ enum { ASSAY_THREEFRY_ROUNDS = 20, ASSAY_THREEFRY_MAX_ROUNDS = 32 };
         for (unsigned round = 0; round < ASSAY_THREEFRY_MAX_ROUNDS; round++) {               \
             if (round == rounds)                                                             \
                 break;                                                                       \
-            ASSAY_THREEFRY_ROUND(bits, round, x0, x1, engine->key, ASSAY_PLUS);              \
+            ASSAY_THREEFRY_ROUND(bits, round, x0, x1, engine->key, ASSAY_PLUS, ASSAY_PLUS,   \
+                                 ASSAY_ROTL);                                                \
         }                                                                                    \
         block[0] = x0;                                                                       \
         block[1] = x1;                                                                       \

@@ -61,6 +61,27 @@ static inline __device__ size_t thread_index()
     return (size_t)blockIdx.x * blockDim.x + threadIdx.x;
 }
 
+/* This warp's place in its block. The shuffle shows the compiler that all lanes agree, so what
+ * follows from it can stay in uniform registers. The whole warp calls this. */
+static inline __device__ unsigned warp_index()
+{
+    return __shfl_sync(WHOLE_WARP, threadIdx.x / WARP, 0);
+}
+
+/* Each lane's pack moves up by one word, and takes the last word of the lane before it. Lane 0
+ * takes `carried`, which becomes lane 31's. */
+template <class Word> static __device__ Pack<Word> shift_pack(Pack<Word> pack, Word &carried)
+{
+    constexpr unsigned last = Pack<Word>::count - 1;
+    const unsigned lane = threadIdx.x % WARP;
+    Word handed = __shfl_sync(WHOLE_WARP, pack.at[last], (lane + WARP - 1) % WARP);
+    Pack<Word> shifted = {{lane ? handed : carried}};
+    carried = handed;
+    for (unsigned k = 0; k < last; k++)
+        shifted.at[k + 1] = pack.at[k];
+    return shifted;
+}
+
 /* For kernels of one thread an item. */
 static inline Grid thread_each(size_t count, cudaStream_t stream)
 {

@@ -4,7 +4,7 @@
  * Blocks stay for the whole input, so that each sums its table once. They draw tickets for their
  * tiles: some multiprocessors get more of the memory's attention, and equal shares would leave
  * those idle at the end. The ticket counter needs no memory of its own. It is the top of bin 0,
- * started as far below zero as there will be tickets, so it has vanished when the kernel ends. */
+ * and the block that draws the last ticket clears it. */
 #include <algorithm>
 
 #include "assay/kernels.h"
@@ -19,7 +19,6 @@ constexpr unsigned THREADS = 1024;
 constexpr unsigned LOADS = 4; /* in flight, a thread */
 constexpr unsigned BLOCKS_A_MULTIPROCESSOR = 2;
 constexpr unsigned COUNT_BITS = 40; /* below the ticket counter */
-constexpr unsigned TICKET_MASK = (1U << (64 - COUNT_BITS)) - 1;
 
 /* Bytes a launch: few enough that a 32-bit counter in the table cannot overflow. */
 constexpr size_t MOST_BYTES = size_t(1) << 32;
@@ -71,12 +70,6 @@ template <unsigned Bins> struct Column {
     }
 };
 
-__global__ void begin_kernel(Count *counts, unsigned tickets, bool is_first)
-{
-    Count count = is_first ? 0 : counts[threadIdx.x];
-    counts[threadIdx.x] = threadIdx.x ? count : count - (Count(tickets) << COUNT_BITS);
-}
-
 template <unsigned Bins>
 __global__ __launch_bounds__(THREADS) void histogram_kernel(Count *counts, Work work)
 {
@@ -95,13 +88,13 @@ __global__ __launch_bounds__(THREADS) void histogram_kernel(Count *counts, Work 
 
     unsigned tile = blockIdx.x;
     for (unsigned turn = 0;; turn ^= 1) {
-        Count drawn = 0;
-        if (work.tickets && threadIdx.x == 0)
-            drawn = atomicAdd(counts, Count(1) << COUNT_BITS);
+        const bool draws = work.tickets && threadIdx.x == 0;
+        const unsigned ticket = draws ? atomicAdd(counts, Count(1) << COUNT_BITS) >> COUNT_BITS : 0;
         column.count_tile(work, tile);
         if (threadIdx.x == 0)
-            next_tile[turn] =
-                gridDim.x + ((unsigned(drawn >> COUNT_BITS) + work.tickets) & TICKET_MASK);
+            next_tile[turn] = gridDim.x + ticket;
+        if (draws && ticket + 1 == work.tickets)
+            atomicAdd(counts, 0 - (Count(work.tickets) << COUNT_BITS));
         __syncthreads();
         if ((tile = next_tile[turn]) >= work.tickets)
             break;
@@ -131,8 +124,9 @@ cudaError_t count_piece(Count *counts, unsigned bins, const uint8_t *bytes, size
     const size_t tiles = std::max<size_t>(divide_up(work.packs, work.tile), 1);
     work.tickets = tiles > most_blocks ? tiles : 0;
 
-    cudaError_t status =
-        launch(begin_kernel, {!work.is_alone, bins, stream}, counts, work.tickets, is_first);
+    cudaError_t status = is_first && !work.is_alone
+                             ? cudaMemsetAsync(counts, 0, bins * sizeof *counts, stream)
+                             : cudaSuccess;
     auto kernel = bins == 64 ? histogram_kernel<64> : histogram_kernel<256>;
     return status ? status
                   : launch(kernel, {std::min(tiles, most_blocks), THREADS, stream}, counts, work);

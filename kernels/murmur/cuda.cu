@@ -26,16 +26,18 @@ struct Tile {
     unsigned shared; /* the address of this warp's share */
 
     __device__ Tile(const assay_keys &keys, const Tiling &tiling)
-        : first(((size_t)blockIdx.x * tiling.warps + threadIdx.x / WARP) * tiling.keys),
-          count(first < keys.count ? min(keys.count - first, (size_t)tiling.keys) : 0),
-          shared(threadIdx.x / WARP * tiling.shared)
+        : shared(threadIdx.x / WARP * tiling.shared)
     {
+        const size_t index = (size_t)blockIdx.x * tiling.warps + threadIdx.x / WARP;
+        const size_t end = min((index + 1) * tiling.keys - tiling.skew, keys.count);
+        first = index ? index * tiling.keys - tiling.skew : 0;
+        count = first < end ? end - first : 0;
     }
 };
 
 /* Long keys leave room for few warps, so four blocks at a time give each more to overlap. */
 template <class Hasher, class Reader>
-__device__ void hash_by_lane(const Hasher &hash, size_t i, Reader key, unsigned length)
+__device__ auto hash_by_lane(const Hasher &hash, Reader key, unsigned length)
 {
     const unsigned end = key.address + length / 16 * 16;
     auto h = hash.start();
@@ -49,7 +51,18 @@ __device__ void hash_by_lane(const Hasher &hash, size_t i, Reader key, unsigned 
         while (key.address != end)
             hash.chain(h, hash.scramble(key.next()));
     }
-    hash.finish(i, h, key.next(), length);
+    return hash.finish(h, key.next(), length);
+}
+
+/* Stores hash_of(i) for `count` keys, at least one, that start at `first`. */
+template <class Hasher, class HashOf>
+__device__ void store_each(const Hasher &hash, size_t first, unsigned count, HashOf hash_of)
+{
+    uint64_t carried = 0;
+    for (unsigned done = 0; done < count; done += WARP) {
+        const unsigned i = done + threadIdx.x % WARP;
+        hash.store(first, i, count, hash_of(min(i, count - 1)), carried);
+    }
 }
 
 /* A key longer than the window. Lanes scramble a block each, so only the chain is left serial. */
@@ -82,11 +95,10 @@ __device__ void hash_by_warp(const Hasher &hash, size_t i, const uint8_t *key, s
                 hash.chain(h, {take(own.x), take(own.y), take(own.z), take(own.w)});
             }
         }
-        if (done + size == length) {
-            if (lane == 0)
-                hash.finish(i, h, block_at(size / 16 * 16), length);
-            return;
-        }
+        if (done + size == length)
+            return store_each(hash, i, 1, [&](unsigned) {
+                return hash.finish(h, block_at(size / 16 * 16), length);
+            });
     }
 }
 
@@ -102,9 +114,9 @@ __global__ void fixed_kernel(Hasher hash, assay_keys keys, Tiling tiling)
     const Window window(keys.bytes + tile.first * width);
 
     stage.fill(tile.shared, window.from, window.skip + tile.count * width, keys);
-    for (unsigned i = threadIdx.x % WARP; i < tile.count; i += WARP)
-        hash_by_lane(hash, tile.first + i, Reader(stage, tile.shared + window.skip + i * width),
-                     width);
+    store_each(hash, tile.first, tile.count, [&](unsigned i) {
+        return hash_by_lane(hash, Reader(stage, tile.shared + window.skip + i * width), width);
+    });
 }
 
 template <class Reader, class Offset, class Hasher>
@@ -142,11 +154,11 @@ __global__ void ragged_kernel(Hasher hash, assay_keys keys, Tiling tiling)
             stage.fill(tile.shared, window.from, window.skip + unsigned(offsets[end] - start),
                        keys);
             const unsigned origin = tile.shared + window.skip - (unsigned)start;
-            for (unsigned i = done + lane; i < end; i += WARP) {
-                unsigned at = (unsigned)offsets[i];
-                hash_by_lane(hash, tile.first + i, Reader(stage, origin + at),
-                             (unsigned)offsets[i + 1] - at);
-            }
+            const Offset *own = offsets + done;
+            store_each(hash, tile.first + done, end - done, [&](unsigned i) {
+                return hash_by_lane(hash, Reader(stage, origin + (unsigned)own[i]),
+                                    unsigned(own[i + 1] - own[i]));
+            });
         } else {
             end = done + 1;
             hash_by_warp<Reader>(hash, tile.first + done, keys.bytes + start, offsets[end] - start,
@@ -205,8 +217,9 @@ template <class Hasher> cudaError_t murmur(Hasher hash, const assay_keys &keys, 
     if (cudaError_t status = device_attribute(&multiprocessors, cudaDevAttrMultiProcessorCount))
         return status;
     Tiling tiling = choose_tiling(keys, mean, multiprocessors);
-    Grid grid = {divide_up(keys.count, tiling.keys * tiling.warps), tiling.warps * WARP, stream,
-                 tiling.warps * tiling.shared};
+    tiling.skew = (uintptr_t)hash.out % CACHE_LINE / sizeof(typename Hasher::State) % tiling.keys;
+    Grid grid = {divide_up(keys.count + tiling.skew, tiling.keys * tiling.warps),
+                 tiling.warps * WARP, stream, tiling.warps * tiling.shared};
     return launch(choose_kernel<Hasher>(keys, mean), grid, hash, keys, tiling);
 }
 

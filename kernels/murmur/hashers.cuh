@@ -1,12 +1,13 @@
 /* The two hashes, on keys that arrive 16 bytes at a time. Blocks can be scrambled in any order,
  * and are then chained one by one. `finish` takes the block that holds the tail, whatever follows
- * the key in it, and stores hash i. */
+ * the key in it. A whole warp calls `store`, on hashes 0 to count - 1 in turn, a lane each. */
 #pragma once
 
 #include "kernels/common/launch.cuh"
 #include "kernels/murmur/rounds.h"
 
 struct Murmur32 {
+    using State = uint32_t;
     uint32_t *out;
     uint32_t seed;
 
@@ -26,8 +27,7 @@ struct Murmur32 {
         MURMUR32_CHAIN(h, scrambled.w);
     }
 
-    template <class Length>
-    __device__ void finish(size_t i, uint32_t h, uint4 k, Length length) const
+    template <class Length> static __device__ State finish(State h, uint4 k, Length length)
     {
         if (length & 8) {
             MURMUR32_BLOCK(h, k.x);
@@ -42,7 +42,13 @@ struct Murmur32 {
         k.x &= (1U << length % 4 * 8) - 1;
         MURMUR32_TAIL(h, k.x);
         MURMUR32_FINISH(h, (uint32_t)length);
-        out[i] = h;
+        return h;
+    }
+
+    __device__ void store(size_t first, unsigned i, unsigned count, State h, uint64_t &) const
+    {
+        if (i < count)
+            out[first + i] = h;
     }
 };
 
@@ -77,7 +83,7 @@ struct Murmur128 {
                         join(scrambled.z, scrambled.w));
     }
 
-    template <class Length> __device__ void finish(size_t i, State h, uint4 k, Length length) const
+    template <class Length> static __device__ State finish(State h, uint4 k, Length length)
     {
         int left = length % 16;
         if (left)
@@ -85,11 +91,25 @@ struct Murmur128 {
         if (left & 8)
             MURMUR128_TAIL2(h.at[1], join(low_bytes(k.z, left - 8), low_bytes(k.w, left - 12)));
         MURMUR128_FINISH(h.at[0], h.at[1], (uint64_t)length);
+        return h;
+    }
+
+    /* Where hashes straddle packs, a lane stores the pack that it shares with the hash before. */
+    __device__ void store(size_t first, unsigned i, unsigned count, State h,
+                          uint64_t &carried) const
+    {
+        uint64_t *to = out + 2 * (first + i);
         if ((uintptr_t)out % 16 == 0) {
-            ((State *)out)[i] = h;
-        } else {
-            out[2 * i] = h.at[0];
-            out[2 * i + 1] = h.at[1];
+            if (i < count)
+                *(State *)to = h;
+            return;
         }
+        const State shifted = shift_pack(h, carried);
+        if (i == 0)
+            to[0] = h.at[0];
+        else if (i < count)
+            *(State *)(to - 1) = shifted;
+        if (i + 1 == count)
+            to[1] = h.at[1];
     }
 };

@@ -12,6 +12,7 @@ constexpr unsigned LONGEST_STAGED = 8 << 10;
 
 struct Tiling {
     unsigned keys;    /* a tile */
+    unsigned skew;    /* keys that the first tile lacks, so that the others' hashes start a line */
     unsigned window;  /* bytes of keys that a warp can stage, from the start of a cache line */
     unsigned shared;  /* bytes a warp: the window, a row for readers to overrun, the offsets */
     unsigned swizzle; /* Stage::shift */
@@ -55,7 +56,7 @@ static inline Tiling choose_tiling(const assay_keys &keys, double mean, int mult
     const unsigned offset_size = keys.offsets32 ? 4 : keys.offsets64 ? 8 : 0;
     auto rows = [](size_t bytes) { return unsigned(divide_up(bytes, CACHE_LINE) * CACHE_LINE); };
 
-    Tiling tiling;
+    Tiling tiling = {};
     tiling.keys = keys_a_tile(keys.count, mean, offset_size, multiprocessors);
     tiling.window = CACHE_LINE + rows(window_bytes(tiling.keys, mean, offset_size));
     tiling.shared = tiling.window + CACHE_LINE + rows((tiling.keys + 1) * offset_size);

@@ -33,7 +33,9 @@ struct MultiplyAdd {
 /* Rounds is the count where it is known at compile time, and otherwise -1. */
 template <class Word, int Rounds> struct Cipher {
     Word key[3];
-    MultiplyAdd add;
+    /* An instruction takes one uniform operand. Where that is the key, the 1 needs a register; the
+     * rounds have a 1 of their own, so that they read one register less. */
+    MultiplyAdd add, inject;
     unsigned rounds;
 
     template <int N> __device__ void operator()(Word (&x0)[N], Word (&x1)[N]) const
@@ -49,7 +51,8 @@ template <class Word, int Rounds> struct Cipher {
                 break;
 #pragma unroll
             for (int n = 0; n < N; n++)
-                ASSAY_THREEFRY_ROUND(8 * sizeof(Word), round, x0[n], x1[n], key, add);
+                ASSAY_THREEFRY_ROUND(8 * sizeof(Word), round, x0[n], x1[n], key, add, inject,
+                                     ASSAY_ROTL);
         }
     }
 };
@@ -59,7 +62,7 @@ cudaError_t threefry(void *out, size_t count, const typename Threefry<Word>::Eng
                      unsigned rounds, assay_output output, cudaStream_t stream)
 {
     auto write = [&](auto cipher) {
-        cipher = {{from.key[0], from.key[1], from.key[2]}, {1}, rounds};
+        cipher = {{from.key[0], from.key[1], from.key[2]}, {1}, {1}, rounds};
         return write_stream((Word *)out, count, from, output, cipher, stream);
     };
     if (rounds > ASSAY_THREEFRY_MAX_ROUNDS)

@@ -4,8 +4,8 @@
  * word is constant, so the first round is partly computed once. Values before and after the
  * chunks, small outputs, and a chunk in which the low word wraps take a thread a block.
  *
- * A Cipher has `template <int N> void operator()(Word (&x0)[N], Word (&x1)[N])`, which turns N
- * counters into their blocks.
+ * A Cipher has `rounds`, and `template <int N> void operator()(Word (&x0)[N], Word (&x1)[N])`,
+ * which turns N counters into their blocks.
  */
 #pragma once
 
@@ -44,13 +44,18 @@ template <class Word> struct Stream {
     Word *out;
     size_t count;
     typename Threefry<Word>::Engine from;
-    size_t head; /* blocks before the first chunk */
+    size_t head; /* the block in which the first chunk starts */
     size_t chunks;
     unsigned steps; /* a chunk */
 };
 
 constexpr unsigned BLOCKS_A_STEP = 8; /* a thread */
 constexpr unsigned VALUES_A_STEP = 2 * BLOCKS_A_STEP * WARP;
+
+template <bool Real, class Word> static __device__ Word value_of(Word word)
+{
+    return Real ? Threefry<Word>::real(word) : word;
+}
 
 /* After an odd offset, the first block's word 0 lies before the output. */
 template <bool Real, class Word, class Cipher>
@@ -62,40 +67,26 @@ static __device__ void write_block(const Stream<Word> &stream, size_t block, con
     cipher(x[0], x[1]);
     for (unsigned k = 0; k < 2; k++)
         if (size_t i = 2 * block + k - at.odd; i < stream.count)
-            stream.out[i] = Real ? Threefry<Word>::real(x[k][0]) : x[k][0];
+            stream.out[i] = value_of<Real>(x[k][0]);
 }
 
-/* Where blocks start one word past a pack's boundary (an odd offset, or an odd address), each
- * lane hands its last word to the next. `carried` is the one that lane 0 holds for its next pack.
- */
-template <class Word>
-static __device__ void store_shifted(Word *to, Pack<Word> pack, Word &carried, bool first)
-{
-    constexpr unsigned last = Pack<Word>::count - 1;
-    const unsigned lane = threadIdx.x % WARP;
-    Word handed = __shfl_sync(WHOLE_WARP, pack.at[last], (lane + WARP - 1) % WARP);
-    Pack<Word> shifted = {{lane ? handed : carried}};
-    carried = handed;
-    for (unsigned k = 0; k < last; k++)
-        shifted.at[k + 1] = pack.at[k];
-    if (first && lane == 0) {
-        for (unsigned k = 0; k < last; k++)
-            to[k] = pack.at[k];
-    } else {
-        *(Pack<Word> *)(to - 1) = shifted;
-    }
-}
-
+/* `at` is the block that holds the value for `to`. */
 template <bool Real, bool Shifted, class Word, class Cipher>
-static __device__ void write_chunk(Word *to, Word low, Word high, unsigned steps,
-                                   const Cipher &cipher)
+static __device__ void write_chunk(Word *to, const typename Threefry<Word>::Engine &at,
+                                   unsigned steps, const Cipher &cipher)
 {
     constexpr unsigned words = Pack<Word>::count;
     constexpr unsigned blocks = words / 2; /* a pack */
-    const unsigned lane = threadIdx.x % WARP;
-    Word carried = 0;
-    to += lane * words;
-    low += lane * blocks;
+    const Word high = at.counter[1];
+    Word low = at.counter[0] + Shifted;
+
+    /* Not by the cipher: a use before the loop would pull its key out of uniform registers. */
+    Word before[2] = {};
+    if (Shifted)
+        Threefry<Word>::block(&at, cipher.rounds, before);
+    Word carried = value_of<Real>(before[1]);
+    to += threadIdx.x % WARP * words;
+    low += threadIdx.x % WARP * blocks;
 
 #pragma unroll 1
     for (unsigned step = 0; step < steps; step++, to += VALUES_A_STEP, low += VALUES_A_STEP / 2) {
@@ -110,25 +101,20 @@ static __device__ void write_chunk(Word *to, Word low, Word high, unsigned steps
         for (unsigned p = 0; p < BLOCKS_A_STEP / blocks; p++) {
             Pack<Word> pack;
 #pragma unroll
-            for (unsigned k = 0; k < words; k++) {
-                Word value = x[k % 2][p * blocks + k / 2];
-                pack.at[k] = Real ? Threefry<Word>::real(value) : value;
-            }
-            if (Shifted)
-                store_shifted(to + p * words * WARP, pack, carried, step == 0 && p == 0);
-            else
-                *(Pack<Word> *)(to + p * words * WARP) = pack;
+            for (unsigned k = 0; k < words; k++)
+                pack.at[k] = value_of<Real>(x[k % 2][p * blocks + k / 2]);
+            *(Pack<Word> *)(to + p * words * WARP) = Shifted ? shift_pack(pack, carried) : pack;
         }
     }
-    if (Shifted && lane == 0)
-        to[-1] = carried;
 }
 
+/* Shifted is where cache lines start at word 1 of a block: after an odd offset, or at an odd
+ * address. A block on a chunk's edge then serves both sides, and both may store the same word. */
 template <bool Real, bool Shifted, class Word, class Cipher>
 __global__ void stream_kernel(Stream<Word> stream, Cipher cipher)
 {
     const unsigned blocks = stream.steps * VALUES_A_STEP / 2; /* a chunk */
-    const size_t chunk = thread_index() / WARP;
+    const size_t chunk = (size_t)blockIdx.x * (blockDim.x / WARP) + warp_index();
     size_t block, end;
 
     if (chunk < stream.chunks) {
@@ -136,15 +122,15 @@ __global__ void stream_kernel(Stream<Word> stream, Cipher cipher)
         auto at = stream.from;
         Threefry<Word>::discard(&at, 2 * block);
         if (Word(at.counter[0] + blocks) > at.counter[0]) {
-            write_chunk<Real, Shifted>(stream.out + (2 * block - at.odd), at.counter[0],
-                                       at.counter[1], stream.steps, cipher);
+            write_chunk<Real, Shifted>(stream.out + (2 * block + Shifted - at.odd), at,
+                                       stream.steps, cipher);
             return;
         }
-        end = block + blocks;
+        end = block + blocks + Shifted;
         block += threadIdx.x % WARP;
     } else {
         block = thread_index() - stream.chunks * WARP;
-        block += block < stream.head ? 0 : stream.chunks * blocks;
+        block += block < stream.head + Shifted ? 0 : stream.chunks * blocks - Shifted;
         end = block + 1;
     }
     for (; block < end; block += WARP)
@@ -160,16 +146,16 @@ static cudaError_t write_stream(Word *out, size_t count, typename Threefry<Word>
     constexpr size_t SMALL_BYTES = 2 << 20; /* where a chunk's latency outweighs its thrift */
 
     const size_t words_before = from.odd + items_before_line(out, count);
-    const bool shifted = words_before % 2;
-    Stream<Word> stream = {out, count, from, divide_up(words_before, 2), 0, MOST_STEPS};
+    Stream<Word> stream = {out, count, from, words_before / 2, 0, MOST_STEPS};
     while (stream.steps > 1 && count / (stream.steps * VALUES_A_STEP) < FEWEST_CHUNKS)
         stream.steps /= 2;
     if (count * sizeof(Word) > SMALL_BYTES)
-        stream.chunks = (from.odd + count - 2 * stream.head) / (stream.steps * VALUES_A_STEP);
+        stream.chunks = (from.odd + count - words_before) / (stream.steps * VALUES_A_STEP);
 
+    const bool shifted = stream.chunks && words_before % 2;
     const unsigned threads = stream.chunks ? 128 : 256;
     size_t other_blocks =
-        divide_up(from.odd + count, 2) - stream.chunks * stream.steps * VALUES_A_STEP / 2;
+        divide_up(from.odd + count, 2) + shifted - stream.chunks * stream.steps * VALUES_A_STEP / 2;
     void (*const kernels[2][2])(Stream<Word>, Cipher) = {
         {stream_kernel<false, false>, stream_kernel<false, true>},
         {stream_kernel<true, false>, stream_kernel<true, true>}};

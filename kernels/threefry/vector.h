@@ -5,11 +5,6 @@
 
 #include "kernels/common/vector.h"
 
-/* Down to the end of this file, the shared round rotates vectors. */
-#pragma push_macro("ASSAY_ROTL")
-#undef ASSAY_ROTL
-#define ASSAY_ROTL VECTOR_ROTL
-
 enum { THREEFRY_VECTORS = 4, FEW_VALUES = 8 };
 
 INLINE u32v uniform32(u32v words)
@@ -45,7 +40,8 @@ INLINE u64v uniform64(u64v words)
                     break;                                                                       \
                 UNROLL                                                                           \
                 for (int n = 0; n < THREEFRY_VECTORS; n++)                                       \
-                    ASSAY_THREEFRY_ROUND(bits, round, x0[n], x1[n], key, ASSAY_PLUS);            \
+                    ASSAY_THREEFRY_ROUND(bits, round, x0[n], x1[n], key, ASSAY_PLUS, ASSAY_PLUS, \
+                                         VECTOR_ROTL);                                           \
             }                                                                                    \
             UNROLL                                                                               \
             for (int n = 0; n < THREEFRY_VECTORS; n++, out += 2 * LANES##bits) {                 \
@@ -105,7 +101,5 @@ INLINE u64v uniform64(u64v words)
 
 DEFINE_THREEFRY_LOOP(threefry2x32, 32)
 DEFINE_THREEFRY_LOOP(threefry2x64, 64)
-
-#pragma pop_macro("ASSAY_ROTL")
 
 #endif
