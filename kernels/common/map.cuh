@@ -51,8 +51,7 @@ __global__ void map_kernel(T *out, Inputs<T, N> in, size_t head, size_t packs, s
 template <class T, int N, class Op>
 static cudaError_t map(T *out, Inputs<T, N> in, size_t count, Op op, cudaStream_t stream)
 {
-    /* Larger blocks mix reads and writes less finely, which memory prefers. */
-    const unsigned threads = N && count * sizeof(T) >= 8 << 20 ? 512 : 256;
+    constexpr unsigned threads = 256;
     size_t head = items_before_line(out, count);
     size_t packs = (count - head) / Pack<T>::count;
     bool edges = packs * Pack<T>::count < count;

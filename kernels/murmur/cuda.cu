@@ -54,14 +54,29 @@ __device__ auto hash_by_lane(const Hasher &hash, Reader key, unsigned length)
     return hash.finish(h, key.next(), length);
 }
 
-/* Stores hash_of(i) for `count` keys, at least one, that start at `first`. */
+/* Stores hash_of(i) for `count` keys, at least one, from key `first`. The whole warp calls this. */
 template <class Hasher, class HashOf>
 __device__ void store_each(const Hasher &hash, size_t first, unsigned count, HashOf hash_of)
 {
-    uint64_t carried = 0;
-    for (unsigned done = 0; done < count; done += WARP) {
-        const unsigned i = done + threadIdx.x % WARP;
-        hash.store(first, i, count, hash_of(min(i, count - 1)), carried);
+    using State = typename Hasher::State;
+    const unsigned lane = threadIdx.x % WARP;
+    if constexpr (!Hasher::straddles) {
+        for (unsigned i = lane; i < count; i += WARP)
+            ((State *)hash.out)[first + i] = hash_of(i);
+    } else {
+        /* A lane stores the pack that its hash shares with the one before. */
+        uint64_t carried = 0;
+        for (unsigned i = lane; i - lane < count; i += WARP) {
+            const State own = hash_of(min(i, count - 1));
+            const State shifted = shift_pack(own, carried);
+            uint64_t *to = hash.out + 2 * (first + i);
+            if (i == 0)
+                to[0] = own.at[0];
+            else if (i < count)
+                *(State *)(to - 1) = shifted;
+            if (i + 1 == count)
+                to[1] = own.at[1];
+        }
     }
 }
 
@@ -184,7 +199,9 @@ template <class Hasher> Kernel<Hasher> choose_kernel(const assay_keys &keys, dou
 {
     using Words = WordReader<false>;
     using Swizzled = WordReader<true>;
-    const bool conflicts = mean >= 24 && size_t(mean + 0.5) % 16 == 0;
+    /* Lengths that are all multiples of 32 have such a sum; others rarely do. */
+    const bool conflicts =
+        mean >= 24 && (murmur_is_fixed(&keys) ? keys.width : keys.size) % 32 == 0;
 
     if (mean > LONGEST_STAGED)
         return long_kernel<Hasher>;
@@ -232,5 +249,6 @@ int assay_cuda_murmur32(uint32_t *out, const assay_keys *keys, uint32_t seed, cu
 
 int assay_cuda_murmur128(uint64_t *out, const assay_keys *keys, uint32_t seed, cudaStream_t stream)
 {
-    return murmur(Murmur128{out, seed}, *keys, stream);
+    return (uintptr_t)out % 16 ? murmur(Murmur128<true>{out, seed}, *keys, stream)
+                               : murmur(Murmur128<false>{out, seed}, *keys, stream);
 }

@@ -1,6 +1,6 @@
 /* The two hashes, on keys that arrive 16 bytes at a time. Blocks can be scrambled in any order,
  * and are then chained one by one. `finish` takes the block that holds the tail, whatever follows
- * the key in it. A whole warp calls `store`, on hashes 0 to count - 1 in turn, a lane each. */
+ * the key in it. */
 #pragma once
 
 #include "kernels/common/launch.cuh"
@@ -8,6 +8,7 @@
 
 struct Murmur32 {
     using State = uint32_t;
+    static constexpr bool straddles = false;
     uint32_t *out;
     uint32_t seed;
 
@@ -44,16 +45,12 @@ struct Murmur32 {
         MURMUR32_FINISH(h, (uint32_t)length);
         return h;
     }
-
-    __device__ void store(size_t first, unsigned i, unsigned count, State h, uint64_t &) const
-    {
-        if (i < count)
-            out[first + i] = h;
-    }
 };
 
-struct Murmur128 {
+/* Straddles is where the output starts in the middle of a pack. */
+template <bool Straddles> struct Murmur128 {
     using State = Pack<uint64_t>;
+    static constexpr bool straddles = Straddles;
     uint64_t *out;
     uint32_t seed;
 
@@ -92,24 +89,5 @@ struct Murmur128 {
             MURMUR128_TAIL2(h.at[1], join(low_bytes(k.z, left - 8), low_bytes(k.w, left - 12)));
         MURMUR128_FINISH(h.at[0], h.at[1], (uint64_t)length);
         return h;
-    }
-
-    /* Where hashes straddle packs, a lane stores the pack that it shares with the hash before. */
-    __device__ void store(size_t first, unsigned i, unsigned count, State h,
-                          uint64_t &carried) const
-    {
-        uint64_t *to = out + 2 * (first + i);
-        if ((uintptr_t)out % 16 == 0) {
-            if (i < count)
-                *(State *)to = h;
-            return;
-        }
-        const State shifted = shift_pack(h, carried);
-        if (i == 0)
-            to[0] = h.at[0];
-        else if (i < count)
-            *(State *)(to - 1) = shifted;
-        if (i + 1 == count)
-            to[1] = h.at[1];
     }
 };
