@@ -102,6 +102,14 @@ class Survival(Scripted):
                 self.assertEqual(self.called(), {3, 4, 5})
                 self.assert_finished()
 
+    def test_a_first_night_that_is_cut_short_does_not_block_the_second(self):
+        process, *_ = self.start_stalled(*self.RUN, "--baseline", ".")
+        process.terminate()
+        process.wait(60)
+        self.release()
+        done = self.assay(*self.RUN, "--baseline", ".", "-o", "second.json")
+        self.assertIn("no history", done.stdout)
+
     def test_a_signal_ends_check_and_emit_with_no_process_left(self):
         for command in "check", "emit":
             with self.subTest(command):

@@ -139,9 +139,8 @@ static int conclude(struct run *run, bool complete)
     struct report report;
     if (assemble(run, complete, &report))
         return trouble();
-    const bool is_judged = run->gate && complete;
     int code = report.failures.count ? EXIT_WRONG : EXIT_WELL;
-    if (is_judged)
+    if (run->gate)
         code = gate_conclude(run->gate, &report, NULL, false);
 
     const bool is_saved = report_save(&report, run->path) == 0;
@@ -149,7 +148,7 @@ static int conclude(struct run *run, bool complete)
         trouble();
     journal_close(&run->journal, is_saved && complete);
     render_table(stdout, &report, run->options->colour);
-    if (is_judged) {
+    if (run->gate && complete) {
         putchar('\n');
         gate_conclude(run->gate, &report, stdout, run->options->colour);
     }
