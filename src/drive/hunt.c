@@ -84,8 +84,8 @@ static int check_case(struct hunt *hunt, const struct item *item,
     struct record *record = record_of(hunt, item->workload.suite, variant);
     progress_step(&hunt->progress, item, variant);
     /* Holding the reference to itself finds stray writes, but is not worth minutes. */
-    const bool is_idle =
-        variant == &reference_variant && !item->typed && workload_size(&item->workload) > 1 << 30;
+    const bool is_idle = variant == &reference_variant && item->variants.count > 1 &&
+                         !item->typed && workload_size(&item->workload) > 1 << 30;
     if (item->skip || is_idle || record->crashes >= MOST_CRASHES) {
         progress_discount(&hunt->progress, item);
         return 0;
