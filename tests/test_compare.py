@@ -44,8 +44,8 @@ class Compare(stored.Case):
         for name, factor, code in [
             (LONG, 1.02, 0),
             (LONG, 1.03, 3),
-            (SHORT, 1.2, 0),
-            (SHORT, 1.3, 3),
+            (SHORT, 1.35, 0),
+            (SHORT, 1.4, 3),
         ]:
             with self.subTest(name=name, factor=factor):
                 self.compare(scaled({name: factor}), code=code)
@@ -119,6 +119,12 @@ class Compare(stored.Case):
         for factor, code, verdict in [(1.1, 0, "too noisy"), (1.3, 3, "slower")]:
             new = scaled({LONG: factor})
             new["benchmarks"][0]["sm_clock"] /= 1.1
+            self.assertEqual(stored.verdicts(self.compare(new, code=code))[LONG], verdict)
+
+    def test_waiting_for_a_core_excuses_only_as_much_as_it_explains(self):
+        for share, code, verdict in [(0.6, 0, "too noisy"), (0.1, 3, "slower")]:
+            new = scaled({LONG: 2})
+            new["benchmarks"][0]["wait_time"] = share * new["benchmarks"][0]["real_time"]
             self.assertEqual(stored.verdicts(self.compare(new, code=code))[LONG], verdict)
 
     def test_names_what_differs(self):

@@ -1,5 +1,6 @@
 #include "base/machine.h"
 
+#include <glob.h>
 #include <math.h>
 #include <sched.h>
 #include <stdio.h>
@@ -100,6 +101,19 @@ uint64_t machine_memory(void)
                         least_of_groups("memory", group_memory));
     bytes = fmin(bytes, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
     return (uint64_t)(bytes - fmin(MEMORY_RESERVE, fmax(bytes / 4, 0)));
+}
+
+double machine_wait(bool all_threads)
+{
+    glob_t threads = {0};
+    double total = 0;
+    glob(all_threads ? "/proc/self/task/*" : "/proc/thread-self", GLOB_NOSORT, NULL, &threads);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        double wait = read_number(threads.gl_pathv[i], "schedstat", " ");
+        total += isfinite(wait) ? wait : 0;
+    }
+    globfree(&threads);
+    return total;
 }
 
 static int count_bits(const char *hex_mask)

@@ -3,6 +3,7 @@
 #define BASE_MACHINE_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Cores that this process may keep busy; at least 1. */
@@ -10,6 +11,10 @@ int machine_cores(void);
 
 /* Bytes that this process can take now without swapping or being killed. */
 uint64_t machine_memory(void);
+
+/* Nanoseconds that this thread, or all of this process's together, have so far stood ready with no
+ * core to run on; 0 where the kernel does not tell. */
+double machine_wait(bool all_threads);
 
 /* A new object with a report's host_name, num_cpus, caches and processor. */
 json_t *machine_describe(void);

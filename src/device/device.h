@@ -17,8 +17,10 @@ struct round {
     unsigned samples;
     bool gated;                 /* nothing starts until all is queued */
     bool flushed;               /* each sample starts with a cold L2 */
+    bool threaded;              /* the calls use more threads than one */
     bool gate_failed;           /* it gave up before all was queued, so the times are void */
     double time[ROUND_SAMPLES]; /* ns */
+    double wait[ROUND_SAMPLES]; /* ns of it that were spent waiting for a core, where watched */
     struct verdict verdict[ROUND_SAMPLES][SAMPLE_SPANS];
 };
 

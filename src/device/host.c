@@ -4,14 +4,17 @@
 #include <sys/param.h>
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/number.h"
 #include "device/device.h"
 
-enum { CHUNK = 4096, HUGE_PAGE = 2 << 20 };
+enum { CHUNK = 4096, HUGE_PAGE = 2 << 20, WATCHED_NS = 200000 };
 
 struct host {
     struct device device;
     uint64_t started;
+    bool watches; /* the call before was long enough to lose its core */
+    double waited;
 };
 
 static void *allocate(struct device *device, size_t size)
@@ -183,14 +186,21 @@ static int begin(struct device *device, struct round *round)
 static int start(struct device *device, unsigned sample)
 {
     (void)sample;
-    ((struct host *)device)->started = number_now();
+    struct host *host = (struct host *)device;
+    if (host->watches)
+        host->waited = machine_wait(device->round->threaded);
+    host->started = number_now();
     return 0;
 }
 
 static int stop(struct device *device, unsigned sample)
 {
     uint64_t now = number_now();
-    device->round->time[sample] = (double)(now - ((struct host *)device)->started);
+    struct host *host = (struct host *)device;
+    struct round *round = device->round;
+    round->time[sample] = (double)(now - host->started);
+    round->wait[sample] = host->watches ? fmax(0, machine_wait(round->threaded) - host->waited) : 0;
+    host->watches = round->time[sample] > WATCHED_NS;
     return 0;
 }
 

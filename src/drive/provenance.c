@@ -7,6 +7,7 @@
 #include "build-info.h"
 #include "config.h"
 #include "report/context.h"
+#include "report/fields.h"
 #include "worker/trace.h"
 
 static json_t *texts_json(const text_list *texts)
@@ -117,32 +118,25 @@ json_t *provenance_new(const struct bench *bench, const text_list *command_line,
     return context;
 }
 
-static bool same_member(const json_t *a, const json_t *b, const char *key)
-{
-    const json_t *x = json_object_get(a, key);
-    const json_t *y = json_object_get(b, key);
-    return x == y || json_equal(x, y);
-}
-
 static bool same_plugins(const json_t *a, const json_t *b)
 {
     bool same = json_array_size(a) == json_array_size(b);
     for (size_t i = 0; same && i < json_array_size(a); i++)
-        same = same_member(json_array_get(a, i), json_array_get(b, i), "digest");
+        same = member_same(json_array_get(a, i), json_array_get(b, i), "digest");
     return same;
 }
 
 const char *provenance_difference(const json_t *a, const json_t *b)
 {
-    if (!same_member(a, b, "build") ||
+    if (!member_same(a, b, "build") ||
         !same_plugins(json_object_get(a, "plugins"), json_object_get(b, "plugins")))
         return "build";
-    if (!same_member(json_object_get(a, "input"), json_object_get(b, "input"), "digest"))
+    if (!member_same(json_object_get(a, "input"), json_object_get(b, "input"), "digest"))
         return "input";
-    if (!same_member(a, b, "selection") || !same_member(a, b, "shard"))
+    if (!member_same(a, b, "selection") || !member_same(a, b, "shard"))
         return "selection";
-    if (!same_member(a, b, "host_name") || !same_member(a, b, "processor") ||
-        !same_member(a, b, "driver") || !same_member(a, b, "profiled") ||
+    if (!member_same(a, b, "host_name") || !member_same(a, b, "processor") ||
+        !member_same(a, b, "driver") || !member_same(a, b, "profiled") ||
         strcmp(context_device(a), context_device(b)) != 0)
         return "machine";
     return NULL;

@@ -59,6 +59,8 @@ void verdict_reach(struct ruling *ruling, const struct row *row, const struct ba
             rule(ruling, VERDICT_NOISY, "the intervals overlap");
         else if (row->time <= fmin(limit, creep_limit) + machine_share(row, baseline))
             rule(ruling, VERDICT_NOISY, "the clock or the ceiling moved as much");
+        else if (row->time <= fmin(limit, creep_limit) + row->wait_time)
+            rule(ruling, VERDICT_NOISY, "other jobs took its cores for as long");
         else
             rule(ruling, VERDICT_SLOWER, crept ? "crept up from its best level" : "");
     } else if (row->time < level - margin && ruling->interval[1] < 1) {

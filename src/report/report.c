@@ -64,6 +64,7 @@ static int read_row(struct report *report, const json_t *object)
         .items_per_second = fields_amount(&fields, "items_per_second"),
         .speedup = fields_amount(&fields, "speedup"),
         .peer_ratio = fields_amount(&fields, "peer_ratio"),
+        .wait_time = fields_amount(&fields, "wait_time"),
         .sm_clock = fields_amount(&fields, "sm_clock"),
         .ceiling_time = fields_amount(&fields, "ceiling_time"),
         .ceiling_share = fields_amount(&fields, "ceiling_share"),

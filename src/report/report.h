@@ -26,7 +26,7 @@ struct row {
     double samples[REPORT_MAX_SAMPLES]; /* ascending */
     size_t sample_count;
     double bytes_per_second, items_per_second, speedup, peer_ratio;
-    double sm_clock, ceiling_time, ceiling_share, transfer_time;
+    double sm_clock, ceiling_time, ceiling_share, transfer_time, wait_time;
     text_list notes;
 };
 

@@ -76,6 +76,11 @@ static void add_times(json_t *row, const struct trial *trial, const struct sampl
                        1e9 * (double)trial->job.items / time, "checksum",
                        checksum_text(trial->stage->checksum).text, "notes"));
 
+    const double wait = rint(stats_quantile(samples->wait, samples->count, 0.5));
+    if (wait > 0.05 * time) {
+        json_object_set_new(row, "wait_time", json_real(wait));
+        note(row, json_string("other jobs took its cores"));
+    }
     if (trace_is_profiled())
         note(row, json_string("timed under a profiler"));
     else if (samples->count == 1)

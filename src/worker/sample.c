@@ -11,6 +11,7 @@ enum { FEWEST_SAMPLES = 3 };
 void samples_summarise(struct samples *samples)
 {
     stats_sort(samples->time, samples->count);
+    stats_sort(samples->wait, samples->count);
     stats_interval(samples->time, samples->count, samples->interval);
     samples->median = stats_quantile(samples->time, samples->count, 0.5);
     double spread =
@@ -52,6 +53,7 @@ int samples_take(struct samples *samples)
         }
         spent += (double)(number_now() - started);
         memcpy(samples->time + samples->count, round.time, round.samples * sizeof *round.time);
+        memcpy(samples->wait + samples->count, round.wait, round.samples * sizeof *round.wait);
         samples->count += round.samples;
         samples_summarise(samples);
     }

@@ -18,6 +18,7 @@ struct samples {
     enum gating gating; /* also a result */
 
     double time[MOST_SAMPLES]; /* ns, sorted */
+    double wait[MOST_SAMPLES]; /* likewise */
     size_t count;
     double median, interval[2];
     bool settled; /* the interval is narrow enough */

@@ -223,13 +223,16 @@ void stage_forget(struct stage *stage)
     stage->gpu.loaded = false;
 }
 
+static void close_side(struct side *side)
+{
+    release_arena(side);
+    if (side->device)
+        side->device->close(side->device);
+}
+
 void stage_close(struct stage *stage)
 {
     stage_forget(stage);
-    struct side *const sides[] = {&stage->host, &stage->gpu};
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        release_arena(sides[i]);
-        if (sides[i]->device)
-            sides[i]->device->close(sides[i]->device);
-    }
+    close_side(&stage->host);
+    close_side(&stage->gpu);
 }

@@ -212,6 +212,7 @@ static int judge(struct trial *trial, const struct round *round)
 static int take_round(struct trial *trial, struct round *round, bool decoy)
 {
     struct device *device = trial->side->device;
+    round->threaded = trial->job.threads > 1;
     int status = device->ops->begin(device, round);
     for (unsigned sample = 0; sample < round->samples && !status; sample++)
         status = take_sample(trial, sample, decoy);
