@@ -213,19 +213,25 @@ static int add_filter(struct selection *selection, const char *filter)
         return 0;
     }
     struct workload workload;
-    struct assay_job job;
     const struct input *input = selection->input.path ? &selection->input : NULL;
     const struct assay_variant *variant =
         case_parse(&selection->registry, input, filter, &workload);
-    if (!variant || workload_plan(&workload, &job))
+    if (!variant)
         return -1;
+    struct item item = plan_item(workload);
+    if (item.skip) {
+        error_set("%s", item.skip);
+        free(item.name);
+        free(item.skip);
+        return -1;
+    }
     if (variant->where == ASSAY_CUDA)
         selection->gpu_demand = filter;
     picker_credit(selection->picker, variant);
     selection->planned++;
     LIST_ADD(&selection->filters, case_name(&workload, variant));
     const variant_list only = {&variant, 1};
-    return add_cases(selection, plan_item(workload), &only, &only);
+    return add_cases(selection, item, &only, &only);
 }
 
 static int add_all(struct selection *selection)
