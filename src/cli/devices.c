@@ -9,16 +9,11 @@
 static const struct argp argp = {.doc = "Starts each GPU, proves with a small kernel that it "
                                         "works, and describes it and the host."};
 
-static double number(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static void print_host(void)
 {
     json_t *host = machine_describe();
     printf("host %s: %s\n  %.0f cores and %s of memory to be had\n", member_text(host, "host_name"),
-           member_text(host, "processor"), number(host, "num_cpus"),
+           member_text(host, "processor"), member_number(host, "num_cpus"),
            number_bytes(machine_memory()).text);
     json_decref(host);
 }
@@ -28,15 +23,17 @@ static void print_gpu(int index, const json_t *about)
     const json_t *gpu = json_object_get(about, "device");
     printf("GPU %d: %s, %s\n", index, member_text(gpu, "name"), member_text(gpu, "uuid"));
     printf("  compute capability %s, %.0f multiprocessors at up to %.0f MHz\n",
-           member_text(gpu, "compute_capability"), number(gpu, "multiprocessors"),
-           number(gpu, "sm_clock"));
+           member_text(gpu, "compute_capability"), member_number(gpu, "multiprocessors"),
+           member_number(gpu, "sm_clock"));
     printf("  %s of memory at %.0f MHz, %s free; %s of L2\n",
-           number_bytes((uint64_t)number(gpu, "memory")).text, number(gpu, "memory_clock"),
-           number_bytes((uint64_t)number(about, "free_memory")).text,
-           number_bytes((uint64_t)number(gpu, "l2_size")).text);
+           number_bytes((uint64_t)member_number(gpu, "memory")).text,
+           member_number(gpu, "memory_clock"),
+           number_bytes((uint64_t)member_number(about, "free_memory")).text,
+           number_bytes((uint64_t)member_number(gpu, "l2_size")).text);
     printf("  driver %s; toolkit %s\n", member_text(about, "driver"),
            member_text(about, "toolkit"));
-    printf("  works; an empty kernel takes %.1f us\n", number(about, "empty_kernel_time") / 1e3);
+    printf("  works; an empty kernel takes %.1f us\n",
+           member_number(about, "empty_kernel_time") / 1e3);
 }
 
 /* A GPU that does not work hides none of the others. */

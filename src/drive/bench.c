@@ -66,8 +66,7 @@ static int check_host(struct bench *bench)
 static int check_gpu(struct bench *bench, const json_t *about)
 {
     if (json_object_get(about, "device")) {
-        bench->gpu_memory = (uint64_t)fmax(
-            0, json_number_value(json_object_get(about, "free_memory")) - GPU_RESERVE);
+        bench->gpu_memory = (uint64_t)fmax(0, member_number(about, "free_memory") - GPU_RESERVE);
         return check_typed_sizes(bench, true);
     }
     const char *absent = json_string_value(json_object_get(about, "absent"));

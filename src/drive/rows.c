@@ -52,7 +52,7 @@ json_t *rows_from_answer(const struct bench *bench, const json_t *context, const
 
 double rows_time(const json_t *row)
 {
-    return json_number_value(json_object_get(row, "real_time"));
+    return member_number(row, "real_time");
 }
 
 static bool has_role(const json_t *row, const char *role)

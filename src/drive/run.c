@@ -7,6 +7,7 @@
 #include "drive/provenance.h"
 #include "drive/rows.h"
 #include "render/render.h"
+#include "report/fields.h"
 
 enum {
     ONCE_ABOVE = 16 << 20, /* bytes past which the reference and CPU peers get one sample */
@@ -44,8 +45,7 @@ static enum progress_made time_case(struct run *run, const struct item *item,
         return STOPPED;
     const char *list;
     json_t *row = rows_from_answer(run->bench, run->context, item, variant, answer, &list);
-    const json_t *earlier =
-        journal_find(&run->journal, json_string_value(json_object_get(row, "name")), "benchmarks");
+    const json_t *earlier = journal_find(&run->journal, member_text(row, "name"), "benchmarks");
     const bool machine_failed = bench_exit_code(answer) == EXIT_TROUBLE;
     enum progress_made made = answer_is(answer, "skipped") ? SKIPPED : TIMED;
 

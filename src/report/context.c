@@ -80,9 +80,8 @@ const char *context_device(const json_t *context)
 bool context_shard(const json_t *context, uint64_t *index, uint64_t *count)
 {
     const json_t *shard = json_object_get(context, "shard");
-    *index = (uint64_t)json_number_value(json_object_get(shard, "index"));
-    *count =
-        json_is_object(shard) ? (uint64_t)json_number_value(json_object_get(shard, "count")) : 1;
+    *index = (uint64_t)member_number(shard, "index");
+    *count = json_is_object(shard) ? (uint64_t)member_number(shard, "count") : 1;
     return json_is_object(shard);
 }
 

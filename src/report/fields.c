@@ -116,6 +116,11 @@ const char *member_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+double member_number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
 bool member_same(const json_t *a, const json_t *b, const char *key)
 {
     a = json_object_get(a, key);

@@ -44,6 +44,9 @@ unsigned fields_choice(struct fields *fields, const char *key, const char *const
 /* A string member as it stands, or "". Checks nothing. */
 const char *member_text(const json_t *object, const char *key);
 
+/* A number member, or 0. Checks nothing. */
+double member_number(const json_t *object, const char *key);
+
 /* Whether two objects have equal members of this name, or neither has one. */
 bool member_same(const json_t *a, const json_t *b, const char *key);
 

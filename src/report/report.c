@@ -59,7 +59,7 @@ static int read_row(struct report *report, const json_t *object)
         .checksum = fields_text(&fields, "checksum", ""),
         .peer = fields_text(&fields, "peer", ""),
         .role = fields_choice(&fields, "role", role_names, COUNT_OF(role_names)),
-        .size = fmin(fmax(json_number_value(json_object_get(params, "size")), 0), 0x1p63),
+        .size = fmin(fmax(member_number(params, "size"), 0), 0x1p63),
         .bytes_per_second = fields_amount(&fields, "bytes_per_second"),
         .items_per_second = fields_amount(&fields, "items_per_second"),
         .speedup = fields_amount(&fields, "speedup"),
@@ -162,7 +162,7 @@ static int read_body(struct report *report)
 int report_adopt(struct report *report, json_t *root, const char *name)
 {
     *report = (struct report){.root = root, .name = text_printable(name)};
-    double format = json_number_value(json_object_get(root, "format"));
+    double format = member_number(root, "format");
     if (format > REPORT_FORMAT)
         error_set("'%s' is in report format %g, and this assay reads format %d", name, format,
                   REPORT_FORMAT);

@@ -1,6 +1,7 @@
 #include "worker/worker.h"
 
 #include "base/machine.h"
+#include "report/fields.h"
 #include "worker/ceiling.h"
 #include "worker/diagnose.h"
 #include "worker/emit.h"
@@ -104,15 +105,9 @@ static int profile(struct trial *trial, const char *name)
     return trial_call(trial);
 }
 
-static const char *text_of(const json_t *order, const char *key)
-{
-    const char *text = json_string_value(json_object_get(order, key));
-    return text ? text : "";
-}
-
 static bool has_mode(const json_t *order, const char *mode)
 {
-    return strcmp(text_of(order, "mode"), mode) == 0;
+    return strcmp(member_text(order, "mode"), mode) == 0;
 }
 
 static int call_variant(struct worker *worker, struct trial *trial, const json_t *order,
@@ -124,7 +119,7 @@ static int call_variant(struct worker *worker, struct trial *trial, const json_t
         return check(worker, trial,
                      (unsigned)json_integer_value(json_object_get(order, "repeats")));
     if (has_mode(order, "profile"))
-        return profile(trial, text_of(order, "case"));
+        return profile(trial, member_text(order, "case"));
 
     int status = trial_place(trial, GUARDED, POISON_A) ? -1 : trial_call(trial);
     return status < 0 || trial_fetch(trial) ? -1 : status;
@@ -181,7 +176,7 @@ static json_t *serve_case(struct worker *worker, const json_t *order)
     struct workload workload;
     struct assay_job job;
     const struct assay_variant *variant =
-        case_parse(worker->registry, worker->input, text_of(order, "case"), &workload);
+        case_parse(worker->registry, worker->input, member_text(order, "case"), &workload);
     if (!variant || workload_plan(&workload, &job))
         return machine_error();
     job.arg = variant->arg;
@@ -221,7 +216,7 @@ static json_t *vouch(struct worker *worker, const char *name)
 
 json_t *worker_serve(struct worker *worker, const json_t *order)
 {
-    const char *name = text_of(order, "case");
+    const char *name = member_text(order, "case");
     if (has_mode(order, "vouch"))
         return vouch(worker, name);
     if (has_mode(order, "profile"))
