@@ -1,9 +1,10 @@
-# The CPU half of libassay-kernels. Each file in isa/ compiles every family's vector.h.
+# The CPU half of libassay-kernels. Each file in isa/ compiles every family's vector source.
 
 libassay_kernels_a_SOURCES += \
 	kernels/cpu.c kernels/common/cpu.h kernels/common/vector.h \
 	kernels/isa/base.c kernels/isa/loops.h \
-	kernels/hash/vector.h kernels/histogram/vector.h kernels/murmur/vector.h \
+	kernels/hash/vector.h kernels/histogram/vector.h \
+	kernels/murmur/lanes.h kernels/murmur/vector32.h kernels/murmur/vector128.h \
 	kernels/threefry/vector.h kernels/transform/vector.h
 
 if HAVE_X86

@@ -1,7 +1,8 @@
 /* The table of one instruction set. Its file defines VECTOR_BYTES and LOOPS, and includes this. */
 #include "kernels/hash/vector.h"
 #include "kernels/histogram/vector.h"
-#include "kernels/murmur/vector.h"
+#include "kernels/murmur/vector128.h"
+#include "kernels/murmur/vector32.h"
 #include "kernels/threefry/vector.h"
 #include "kernels/transform/vector.h"
 

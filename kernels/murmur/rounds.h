@@ -12,6 +12,8 @@
  * one more multiplication, and adds partial products in steps of their own. */
 #define MURMUR_ROTL(bits, x, n) murmur_rotl##bits(x, n)
 #define MURMUR_MAD64 murmur_mad64
+/* A fifth of c, modulo 2^64, joins the sum for nothing. */
+#define MURMUR_TIMES5(sum, c) murmur_mad64((sum) + (c)*0xcccccccccccccccdU, 5, 0)
 
 static __device__ __forceinline__ uint32_t murmur_funnel(uint32_t low, uint32_t high, unsigned n)
 {
@@ -46,6 +48,7 @@ static __device__ __forceinline__ uint64_t murmur_mad64(uint64_t a, uint64_t b, 
 #else
 #define MURMUR_ROTL ASSAY_ROTL
 #define MURMUR_MAD64(a, b, c) ((a) * (b) + (c))
+#define MURMUR_TIMES5(sum, c) ((sum)*5 + (c))
 #endif
 
 #define MURMUR32_SCRAMBLE(k) (MURMUR_ROTL(32, (k)*0xcc9e2d51U, 15) * 0x1b873593U)
@@ -77,12 +80,12 @@ static __device__ __forceinline__ uint64_t murmur_mad64(uint64_t a, uint64_t b, 
 #define MURMUR128_TAIL1(h1, k1) ((h1) ^= MURMUR128_SCRAMBLE1(k1))
 #define MURMUR128_TAIL2(h2, k2) ((h2) ^= MURMUR128_SCRAMBLE2(k2))
 
-#define MURMUR128_CHAIN(h1, h2, scrambled1, scrambled2)                      \
-    do {                                                                     \
-        (h1) ^= (scrambled1);                                                \
-        (h1) = MURMUR_MAD64(MURMUR_ROTL(64, h1, 27) + (h2), 5, 0x52dce729U); \
-        (h2) ^= (scrambled2);                                                \
-        (h2) = MURMUR_MAD64(MURMUR_ROTL(64, h2, 31) + (h1), 5, 0x38495ab5U); \
+#define MURMUR128_CHAIN(h1, h2, scrambled1, scrambled2)                    \
+    do {                                                                   \
+        (h1) ^= (scrambled1);                                              \
+        (h1) = MURMUR_TIMES5(MURMUR_ROTL(64, h1, 27) + (h2), 0x52dce729U); \
+        (h2) ^= (scrambled2);                                              \
+        (h2) = MURMUR_TIMES5(MURMUR_ROTL(64, h2, 31) + (h1), 0x38495ab5U); \
     } while (0)
 
 #define MURMUR128_BLOCK(h1, h2, k1, k2) \
@@ -152,15 +155,22 @@ ASSAY_INLINE uint32_t murmur32_key(const uint8_t *key, size_t length, uint32_t h
     return h;
 }
 
-ASSAY_INLINE void murmur128_key(const uint8_t *key, size_t length, uint32_t seed, uint64_t out[2])
+/* Chains the whole blocks [at, end). */
+ASSAY_INLINE void murmur128_blocks(uint64_t h[2], const uint8_t *at, const uint8_t *end)
 {
-    uint64_t h1 = seed;
-    uint64_t h2 = seed;
-    for (const uint8_t *end = key + length / 16 * 16; key < end; key += 16) {
-        uint64_t k1 = murmur_load(key, 8);
-        uint64_t k2 = murmur_load(key + 8, 8);
-        MURMUR128_BLOCK(h1, h2, k1, k2);
+    for (; at < end; at += 16) {
+        uint64_t k1 = murmur_load(at, 8);
+        uint64_t k2 = murmur_load(at + 8, 8);
+        MURMUR128_BLOCK(h[0], h[1], k1, k2);
     }
+}
+
+/* `key` is past the blocks of a key of `length` bytes. */
+ASSAY_INLINE void murmur128_end(const uint64_t h[2], const uint8_t *key, size_t length,
+                                uint64_t out[2])
+{
+    uint64_t h1 = h[0];
+    uint64_t h2 = h[1];
     uint64_t tail = murmur_load(key, length % 16);
     MURMUR128_TAIL1(h1, tail);
     if (length % 16 > 8) {
@@ -170,6 +180,13 @@ ASSAY_INLINE void murmur128_key(const uint8_t *key, size_t length, uint32_t seed
     MURMUR128_FINISH(h1, h2, length);
     out[0] = h1;
     out[1] = h2;
+}
+
+ASSAY_INLINE void murmur128_key(const uint8_t *key, size_t length, uint32_t seed, uint64_t out[2])
+{
+    uint64_t h[2] = {seed, seed};
+    murmur128_blocks(h, key, key + length / 16 * 16);
+    murmur128_end(h, key + length / 16 * 16, length, out);
 }
 
 #endif
