@@ -16,6 +16,17 @@ class Commands(Case):
         done = self.assay("check", "--variant", "cuda*")
         self.assertRegex(done.stdout, r"\n[1-9]\d{3,} cases right, 0 failed")
 
+    def test_murmur_is_right_on_many_long_keys(self):
+        lengths = "len=1025,1488,1499,0-2100,1000-1100"
+        self.assay("check", "murmur*", "--variant", "cuda", "-p", "size=6Mi", "-p", lengths)
+
+    def test_murmur_is_right_where_whole_tiles_are_empty_or_too_long(self):
+        keys = ["", "k" * 600, "", "key"]
+        lines = "".join(f"{key}\n" * count for key, count in zip(keys, [9000, 300, 9000, 50]))
+        for text in lines, "\n" * 9000:
+            (self.folder / "keys").write_text(text)
+            self.assay("check", "murmur*", "--variant", "cuda", "--input", "keys")
+
     def test_devices_describes_the_gpu(self):
         self.assertRegex(gpu_description(), r"GPU 0: .+, GPU-[0-9a-f-]{36}\n(.*\n)+  works; ")
 

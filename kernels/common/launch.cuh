@@ -61,6 +61,11 @@ static inline __device__ size_t thread_index()
     return (size_t)blockIdx.x * blockDim.x + threadIdx.x;
 }
 
+static inline __device__ unsigned lane_index()
+{
+    return threadIdx.x % WARP;
+}
+
 /* This warp's place in its block. The shuffle shows the compiler that all lanes agree, so what
  * follows from it can stay in uniform registers. The whole warp calls this. */
 static inline __device__ unsigned warp_index()
@@ -73,7 +78,7 @@ static inline __device__ unsigned warp_index()
 template <class Word> static __device__ Pack<Word> shift_pack(Pack<Word> pack, Word &carried)
 {
     constexpr unsigned last = Pack<Word>::count - 1;
-    const unsigned lane = threadIdx.x % WARP;
+    const unsigned lane = lane_index();
     Word handed = __shfl_sync(WHOLE_WARP, pack.at[last], (lane + WARP - 1) % WARP);
     Pack<Word> shifted = {{lane ? handed : carried}};
     carried = handed;

@@ -1,6 +1,6 @@
 /* The two hashes, on keys that arrive 16 bytes at a time. Blocks can be scrambled in any order,
  * and are then chained one by one. `finish` takes the block that holds the tail, whatever follows
- * the key in it. */
+ * the key in it. Ragged says that some lane will need each step, so testing would save none. */
 #pragma once
 
 #include "kernels/common/launch.cuh"
@@ -28,7 +28,8 @@ struct Murmur32 {
         MURMUR32_CHAIN(h, scrambled.w);
     }
 
-    template <class Length> static __device__ State finish(State h, uint4 k, Length length)
+    template <bool Ragged = false, class Length>
+    static __device__ State finish(State h, uint4 k, Length length)
     {
         if (length & 8) {
             MURMUR32_BLOCK(h, k.x);
@@ -80,12 +81,13 @@ template <bool Straddles> struct Murmur128 {
                         join(scrambled.z, scrambled.w));
     }
 
-    template <class Length> static __device__ State finish(State h, uint4 k, Length length)
+    template <bool Ragged = false, class Length>
+    static __device__ State finish(State h, uint4 k, Length length)
     {
         int left = length % 16;
-        if (left)
+        if (Ragged || left)
             MURMUR128_TAIL1(h.at[0], join(low_bytes(k.x, left), low_bytes(k.y, left - 4)));
-        if (left & 8)
+        if (Ragged || left & 8)
             MURMUR128_TAIL2(h.at[1], join(low_bytes(k.z, left - 8), low_bytes(k.w, left - 12)));
         MURMUR128_FINISH(h.at[0], h.at[1], (uint64_t)length);
         return h;

@@ -148,7 +148,7 @@ static const char *vouch128(void)
          .help = "32-bit until the keys pass 2 GiB, or always 64-bit"},                      \
     },                                                                                       \
     .sweep = "len=4 len=64 len=256 len=1-32 len=8-128 len=64-512 len=skewed",                \
-    .huge = "size=2049Mi.len=8-128 size=4100Mi.len=64-512",                                  \
+    .huge = "size=2049Mi.len=8-128 size=4100Mi.len=64-512 size=4100Mi.len=4099",             \
     .plan = plan##bits,                                                                      \
     .fill = fill,                                                                            \
     .load = load,                                                                            \
