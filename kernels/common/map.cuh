@@ -51,7 +51,8 @@ __global__ void map_kernel(T *out, Inputs<T, N> in, size_t head, size_t packs, s
 template <class T, int N, class Op>
 static cudaError_t map(T *out, Inputs<T, N> in, size_t count, Op op, cudaStream_t stream)
 {
-    constexpr unsigned threads = 256;
+    /* Two long inputs stream best in large blocks. One would leave too few loads in flight. */
+    const unsigned threads = N == 2 && count * sizeof(T) >= 128 << 20 ? 1024 : 256;
     size_t head = items_before_line(out, count);
     size_t packs = (count - head) / Pack<T>::count;
     bool edges = packs * Pack<T>::count < count;
