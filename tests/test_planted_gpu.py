@@ -31,7 +31,7 @@ class OnGpu(Planted):
         self.assertTrue(any(STREAM in f.message for f in failures_in(done.stdout)), done.stdout)
 
     def test_run_gives_a_fault_no_time_and_goes_on(self):
-        self.assert_untimed({**SURVIVED, "default-stream": "wrong: .*"})
+        self.assert_untimed({**SURVIVED, "default-stream": "wrong: .*", "late-stream": "wrong: .*"})
 
     def test_variants_that_print_wait_or_fill_the_queue_are_right(self):
         rows = self.assert_right("prints", "synchronises", "many-launches")

@@ -34,7 +34,7 @@ static int take_round(void *context, struct round *round)
 static int time_mover(struct mover *mover, size_t most, double *time)
 {
     struct samples samples = {
-        .device = mover->device, .take = take_round, .context = mover, .most = most};
+        .device = mover->device, .take = take_round, .context = mover, .most = most, .gated = true};
     if (move(mover) || samples_take(&samples))
         return -1;
     *time = samples.median;

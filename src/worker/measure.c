@@ -9,7 +9,7 @@
 #include "worker/sample.h"
 #include "worker/trace.h"
 
-enum { QUANTILES = 16, MOST_PROBES = 1000, PROFILED_SAMPLES = 3 };
+enum { QUANTILES = 16, MOST_PROBES = 1000, PROFILED_SAMPLES = 3, QUEUED_CALLS = 8 };
 
 static int take_round(void *context, struct round *round)
 {
@@ -39,6 +39,11 @@ static int take_samples(struct trial *trial, struct samples *samples, bool once,
     }
     int status = once ? 0 : trial_warm(trial);
     if (status || (status = trial_place(trial, GUARDED, POISON_A)))
+        return status;
+    /* Work on another stream could end just between one call's poison and its check. It cannot keep
+     * step with several calls that wait for the gate together. */
+    struct round queued = {.samples = QUEUED_CALLS, .gated = true, .flushed = true};
+    if (samples->gated && (status = trial_round(trial, &queued)))
         return status;
     bool has_clock = device->ops->clock && !trace_is_profiled();
     if (has_clock && settle_clock(device, &clocks[0]))
@@ -118,7 +123,7 @@ static int add_gpu_figures(json_t *row, struct trial *trial, const struct sample
                                           "ceiling_time", stage->ceiling_time, "ceiling_share",
                                           share, "transfer_time", stage->transfer_time));
 
-    if (samples->gating == GATE_NONE)
+    if (!samples->gated)
         note(row,
              json_string(
                  "ungated: the variant waits for the GPU, so its time may hold launch latency"));
@@ -140,7 +145,7 @@ int measure(struct trial *trial, bool once, json_t *row)
         .most = once       ? 1
                 : profiled ? PROFILED_SAMPLES
                            : MOST_SAMPLES,
-        .gating = profiled ? GATE_NONE : GATE_ROUNDS,
+        .gated = trial->side == &stage->gpu && !profiled,
     };
     if (!stage->checksum)
         stage->checksum = stage_checksum(stage, stage->host.expected);

@@ -8,6 +8,9 @@
 /* Even a slow case gets enough samples for a median. */
 enum { FEWEST_SAMPLES = 3 };
 
+/* The gate may give up once merely because the host was busy. */
+enum { GATE_TRIES = 2 };
+
 void samples_summarise(struct samples *samples)
 {
     stats_sort(samples->time, samples->count);
@@ -30,8 +33,8 @@ static size_t next_round_size(const struct samples *samples, double spent)
     double size = fmax(affordable, FEWEST_SAMPLES - count);
     if (samples->settled || size < 1)
         return 0;
-    size_t most =
-        samples->gating == GATE_SINGLES ? 1 : ROUND_SAMPLES - samples->count % ROUND_SAMPLES;
+    /* Launches queued behind a sample add up to 1.5 µs to it, by its place in the queue. */
+    size_t most = samples->gated ? 1 : ROUND_SAMPLES - samples->count % ROUND_SAMPLES;
     return (size_t)fmin(size, (double)MIN(most, samples->most - samples->count));
 }
 
@@ -39,23 +42,26 @@ int samples_take(struct samples *samples)
 {
     struct round round = {.flushed = true};
     double spent = 0;
+    int gate_failures = 0;
     samples->count = 0;
     samples->settled = false;
     while ((round.samples = (unsigned)next_round_size(samples, spent))) {
-        round.gated = samples->gating != GATE_NONE;
+        round.gated = samples->gated;
         uint64_t started = number_now();
         int status = samples->take(samples->context, &round);
         if (status)
             return status;
         if (round.gate_failed) {
-            samples->gating++;
+            samples->gated = ++gate_failures < GATE_TRIES;
             continue;
         }
         spent += (double)(number_now() - started);
         memcpy(samples->time + samples->count, round.time, round.samples * sizeof *round.time);
         memcpy(samples->wait + samples->count, round.wait, round.samples * sizeof *round.wait);
         samples->count += round.samples;
-        samples_summarise(samples);
+        if (samples->count % ROUND_SAMPLES == 0)
+            samples_summarise(samples);
     }
+    samples_summarise(samples);
     return 0;
 }

@@ -6,16 +6,13 @@
 
 enum { LEAST_SAMPLES = 32, MOST_SAMPLES = 1024 };
 
-/* Each gives way to the next when the gate gives up. */
-enum gating { GATE_ROUNDS, GATE_SINGLES, GATE_NONE };
-
 struct samples {
     /* Set by the caller. `take` fills a round; anything but 0 from it ends the sampling. */
     struct device *device;
     int (*take)(void *context, struct round *round);
     void *context;
     size_t most;
-    enum gating gating; /* also a result */
+    bool gated; /* also a result: false once the gate has given up twice */
 
     double time[MOST_SAMPLES]; /* ns, sorted */
     double wait[MOST_SAMPLES]; /* likewise */

@@ -7,6 +7,7 @@ namespace
 
 constexpr uint64_t HANG_NS = 5'000'000'000;
 constexpr long long HANG_CYCLES = 9'000'000'000; /* ends it even if the timer stands still */
+constexpr uint64_t LATE_NS = 25'000;             /* less than the flush takes */
 constexpr int LAUNCHES = 3000;                   /* more than the driver queues */
 constexpr unsigned TOO_MANY_THREADS = 2048;
 
@@ -24,9 +25,14 @@ __global__ void planted_kernel(struct call call)
 {
     const uint64_t start = nanoseconds();
     const long long cycles = clock64();
-    while (call.fault == HANGS && nanoseconds() - start < HANG_NS &&
-           clock64() - cycles < HANG_CYCLES)
+    const uint64_t delay = call.fault == HANGS ? HANG_NS : call.fault == LATE_STREAM ? LATE_NS : 0;
+    while (nanoseconds() - start < delay && clock64() - cycles < HANG_CYCLES)
         continue;
+    if (call.fault == IDLE_RACE) {
+        volatile __shared__ uint32_t slots[2];
+        slots[0] = slots[1] + threadIdx.x;
+        slots[1] = threadIdx.x;
+    }
     if (threadIdx.x < call.count)
         planted_item(call, kept, threadIdx.x);
 }
@@ -42,9 +48,9 @@ int run(const assay_job *job)
     const struct call call = planted_call(job);
     const bool fails = call.fault == FAILS || call.fault == FAILS_QUIETLY;
     const unsigned threads = fails ? TOO_MANY_THREADS : unsigned(MOST_ITEMS);
-    cudaStream_t stream = call.fault == OTHER_STREAM     ? other_stream
-                          : call.fault == DEFAULT_STREAM ? nullptr
-                                                         : job->stream;
+    cudaStream_t stream = call.fault == OTHER_STREAM || call.fault == LATE_STREAM ? other_stream
+                          : call.fault == DEFAULT_STREAM                          ? nullptr
+                                                                                  : job->stream;
     for (int i = 0; i < (call.fault == MANY_LAUNCHES ? LAUNCHES : 1); i++)
         planted_kernel<<<1, threads, 0, stream>>>(call);
 
@@ -65,6 +71,9 @@ const assay_variant variants[] = {
     VARIANT("fails-quietly", FAILS_QUIETLY),
     VARIANT("other-stream", OTHER_STREAM),
     VARIANT("default-stream", DEFAULT_STREAM),
+    VARIANT("late-stream", LATE_STREAM),
+    VARIANT("reads-next-byte", READS_NEXT_BYTE),
+    VARIANT("idle-race", IDLE_RACE),
     VARIANT("synchronises", SYNCHRONISES),
     VARIANT("many-launches", MANY_LAUNCHES),
     VARIANT("right", NONE),

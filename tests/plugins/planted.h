@@ -41,8 +41,10 @@ enum fault {
     FAILS_QUIETLY,
     OTHER_STREAM,
     DEFAULT_STREAM,
+    LATE_STREAM,
     SYNCHRONISES,
     MANY_LAUNCHES,
+    IDLE_RACE,
 };
 
 struct call {
