@@ -22,10 +22,13 @@ endif
 
 EXTRA_DIST += $(HARNESS_TESTS) $(CPU_PLUGINS:.so=.c) $(GPU_PLUGINS:.so=.cu) \
 	tests/plugins/nvtx.c tests/plugins/planted.h tests/plugins/diary.h \
-	tests/planted.py tests/gpu_faults.py
+	tests/planted.py tests/gpu_faults.py tests/gpu_sanitizer.py
 
 # GPU hangs and illegal accesses could freeze a desktop, so they are no part of `make check`.
 check-faults: assay$(EXEEXT) $(GPU_PLUGINS)
 	$(AM_TESTS_ENVIRONMENT) $(PY_LOG_COMPILER) $(srcdir)/tests/gpu_faults.py
 
-.PHONY: check-faults
+check-sanitizer: assay$(EXEEXT) $(GPU_PLUGINS)
+	$(AM_TESTS_ENVIRONMENT) $(PY_LOG_COMPILER) $(srcdir)/tests/gpu_sanitizer.py
+
+.PHONY: check-faults check-sanitizer
