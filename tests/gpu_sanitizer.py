@@ -1,7 +1,6 @@
 """The tuned kernels under compute-sanitizer, for `make check-sanitizer`. It needs a GPU."""
 
 import os
-import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -49,9 +48,7 @@ class Sanitizer(Case):
         for command, output in zip(commands, outputs):
             with self.subTest(command):
                 self.assertIn(CLEAN[tool], output, output)
-                right = re.search(r"^[1-9]\d* cases right, 0 failed|\S+: right$", output, re.M)
-                self.assertTrue(right, output)
-                print(f"# {tool} {command[1]}: {right[0]}")
+                self.assertRegex(output, r"\n[1-9]\d* cases right, 0 failed|: right\n", output)
 
     def planted(self, tool, variant):
         case = f"planted.{variant}.size=150"

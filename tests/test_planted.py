@@ -45,6 +45,9 @@ class OnCpu(Planted):
             (failure,) = failures_in(self.planted("check", *names, code=1).stdout)
             self.assertIn("a race", failure.message)
 
+    def test_a_changed_input_is_blamed_for_the_wrong_outputs_that_follow(self):
+        self.assert_untimed({"rarely-changes-input": WRONG["changes-input"]})
+
     def test_a_variant_that_prints_is_right(self):
         self.assert_right("prints")
 

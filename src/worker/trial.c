@@ -193,20 +193,21 @@ static int take_sample(struct trial *trial, unsigned sample, bool decoy)
 
 static int judge(struct trial *trial, const struct round *round)
 {
-    struct finding finding = {0};
+    /* Inputs are verified last, but one that was changed explains the wrong outputs before. */
+    for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
+        trial->finding = (struct finding){i, round->verdict[round->samples - 1][i]};
+        if (is_input(trial, (int)i) && trial->finding.verdict.wrong)
+            return WRONG;
+    }
     for (unsigned sample = 0; sample < round->samples; sample++) {
         for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
             const struct verdict *verdict = &round->verdict[sample][i];
-            if (!verdict->wrong && !verdict->before && !verdict->after)
-                continue;
-            if (!finding.wrong_calls)
-                finding = (struct finding){.index = i, .verdict = *verdict};
-            finding.wrong_calls++;
-            break;
+            trial->finding = (struct finding){i, *verdict};
+            if (verdict->wrong || verdict->before || verdict->after)
+                return WRONG;
         }
     }
-    trial->finding = finding;
-    return finding.wrong_calls ? WRONG : 0;
+    return 0;
 }
 
 static int take_round(struct trial *trial, struct round *round, bool decoy)

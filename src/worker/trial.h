@@ -16,11 +16,10 @@ enum placement {
     EXACT,        /* an allocation a buffer, of just its size, for sanitizers to watch */
 };
 
-/* The first thing that a round found wrong. */
+/* What a round found wrong, where it returned WRONG. */
 struct finding {
     unsigned index; /* of the span */
     struct verdict verdict;
-    unsigned wrong_calls; /* in that round */
 };
 
 struct trial {

@@ -23,6 +23,7 @@ static const struct assay_variant variants[] = {
     PLANTED_VARIANTS,
     VARIANT("reads-next-byte", READS_NEXT_BYTE),
     VARIANT("reads-before", READS_BEFORE),
+    VARIANT("rarely-changes-input", RARELY_CHANGES_INPUT),
     VARIANT("right", NONE),
 };
 

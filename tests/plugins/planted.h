@@ -29,6 +29,7 @@ enum fault {
     READS_NEXT_BYTE,
     READS_BEFORE,
     CHANGES_INPUT,
+    RARELY_CHANGES_INPUT,
     NOT_ZEROED,
     ONE_IN_TEN,
     KEEPS_ANSWER,
@@ -81,7 +82,7 @@ ANYWHERE void planted_mischief(struct call call)
         *last += in[call.count] >> 8;
     else if (call.fault == READS_BEFORE)
         *last += in[-64] >> 8;
-    else if (call.fault == CHANGES_INPUT)
+    else if (call.fault == CHANGES_INPUT || call.fault == RARELY_CHANGES_INPUT)
         call.in[call.count - 1] += 1;
     else if (call.fault == BAD_ADDRESS)
         *call.nowhere = 0;
@@ -103,7 +104,7 @@ static bool strikes(const struct assay_job *job)
     static unsigned calls;
     static size_t kept_items;
     bool is_due = true;
-    if (job->arg == ONE_IN_TEN)
+    if (job->arg == ONE_IN_TEN || job->arg == RARELY_CHANGES_INPUT)
         is_due = ++calls % 10 == 0;
     if (job->arg == KEEPS_ANSWER) {
         is_due = job->items == kept_items;
