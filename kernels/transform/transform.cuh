@@ -11,6 +11,7 @@ template <assay_op> struct Transform;
 #define TRANSFORM_STRUCT(name, inputs, conditional, result)                                \
     template <> struct Transform<name> {                                                   \
         static constexpr int reads = (inputs) + (conditional);                             \
+        static constexpr bool keeps = conditional;                                         \
         uint32_t value;                                                                    \
         __device__ uint32_t operator()(size_t i, [[maybe_unused]] const uint32_t *x) const \
         {                                                                                  \
