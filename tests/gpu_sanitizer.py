@@ -27,6 +27,7 @@ LARGE = [
     "murmur128.cuda.size=3400Ki.len=0-2100.misalign=9",
     "murmur32.cuda.size=2500Ki.len=0-8.misalign=5",
     "murmur128.cuda.size=300Ki.len=skewed",
+    "transform.cuda.size=28Mi.op=binary_if.misalign=4",
     "histogram256.cuda.size=20Mi.misalign=3",
 ]
 

@@ -11,4 +11,9 @@ tests_test_engine_SOURCES = tests/test_engine.c tests/engine.h
 
 if HAVE_CUDA
 tests_test_engine_SOURCES += tests/engine.cu
+
+check_PROGRAMS += tests/test_staggered
+TESTS += tests/test_staggered
+tests_test_staggered_SOURCES = tests/test_staggered.c $(suite_sources) \
+	suites/hash/cuda.cu suites/murmur/cuda.cu suites/transform/cuda.cu
 endif

@@ -20,6 +20,9 @@ class Commands(Case):
         lengths = "len=1025,1488,1499,0-2100,1000-1100"
         self.assay("check", "murmur*", "--variant", "cuda", "-p", "size=6Mi", "-p", lengths)
 
+    def test_transform_is_right_past_the_cache(self):
+        self.assay("check", "transform", "--variant", "cuda", "-p", "size=29000004")
+
     def test_murmur_is_right_where_whole_tiles_are_empty_or_too_long(self):
         keys = ["", "k" * 600, "", "key"]
         lines = "".join(f"{key}\n" * count for key, count in zip(keys, [9000, 300, 9000, 50]))
