@@ -44,8 +44,8 @@ class Compare(stored.Case):
         for name, factor, code in [
             (LONG, 1.02, 0),
             (LONG, 1.03, 3),
-            (SHORT, 1.35, 0),
-            (SHORT, 1.4, 3),
+            (SHORT, 1.22, 0),
+            (SHORT, 1.28, 3),
         ]:
             with self.subTest(name=name, factor=factor):
                 self.compare(scaled({name: factor}), code=code)

@@ -7,7 +7,7 @@
 #include "base/stats.h"
 
 /* docs/nightly.md gives the reruns that these come from. */
-static const struct floors gpu_floors = {.relative = 0.025, .absolute = 1500};
+static const struct floors gpu_floors = {.relative = 0.025, .absolute = 1000};
 static const struct floors cpu_floors = {.relative = 0.40, .absolute = 200};
 
 enum {
