@@ -44,12 +44,15 @@ Kernel<Hasher> choose_kernel(Method method, const assay_keys &keys, double mean)
     }
     if (in_packs)
         return fixed_kernel<PackReader<true>, 0, ~15U>;
-    return conflicts ? fixed_kernel<Swizzled, 0, ~15U, Hasher>
-                     : fixed_kernel<Words, 0, ~0U, Hasher>;
+    if (conflicts)
+        return fixed_kernel<Swizzled, 0, ~15U>;
+    return keys.width % 16 ? fixed_kernel<Words, 0, ~0U, Hasher>
+                           : fixed_kernel<Words, 0, ~15U, Hasher>;
 }
 
 template <class Hasher> cudaError_t murmur(Hasher hash, const assay_keys &keys, cudaStream_t stream)
 {
+    /* Tiles are counted in 32 bits. The hashes alone of that many keys are 256 GiB. */
     if (!murmur_is_valid(&keys) || keys.count / WARP >= INT32_MAX)
         return cudaErrorInvalidValue;
     if (!keys.count)
