@@ -46,6 +46,13 @@ class Hunt(Scripted):
         self.assertEqual({" ".join(call) for call in self.diary("call")}, {"9 3 0 0"})
         self.assertGreater(len(self.diary("call")), 32)
 
+    def test_a_large_case_is_one_call_in_a_sweep_and_many_alone(self):
+        size = 2**24 + 1031
+        self.workloads()
+        self.assertEqual(self.diary("call").count([str(size), "0", "0", "0"]), 1)
+        self.workloads("-p", f"size={size}", "-p", "n=0", "-p", "colour=red", "-p", "misalign=0")
+        self.assertGreater(len(self.diary("call")), 32)
+
     def test_full_goes_past_4_gib_and_names_what_does_not_fit(self):
         def sizes(*args):
             lines = self.assay("check", "vast", *self.PLUGIN, *args).stdout.splitlines()

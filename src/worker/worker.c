@@ -12,9 +12,11 @@
 #include <omp.h>
 #endif
 
-/* Past the first, check leaves out the warm-up and the second poison; past the second, exact
- * allocations, which are slow to make. */
+/* Past the first, check makes one call, with no warm-up or second poison. So it does past the
+ * second on the host, where such cases are most of its time, unless it is to repeat them. Past the
+ * third it leaves out exact allocations, which are slow to make. */
 #define HUGE_BYTES ((uint64_t)1 << 30)
+#define LARGE_BYTES ((uint64_t)16 << 20)
 #define EXACT_BYTES ((uint64_t)256 << 10)
 
 static void announce(struct worker *worker, const char *phase, bool waits)
@@ -51,14 +53,15 @@ static int check_guarded(struct worker *worker, struct trial *trial, unsigned re
     struct round first = {.samples = 1,
                           .gated = !trace_is_profiled() &&
                                    !variant_list_has(&worker->ungated, trial->variant)};
-    const bool huge = trial->job.size > HUGE_BYTES;
-    int status = huge ? 0 : trial_warm(trial);
+    const bool spared = trial->side == &trial->stage->host && !repeats;
+    const bool once = trial->job.size > (spared ? LARGE_BYTES : HUGE_BYTES);
+    int status = once ? 0 : trial_warm(trial);
     if (status || (status = trial_place(trial, GUARDED, POISON_A)) ||
         (status = trial_round(trial, &first)))
         return status;
     if (first.gate_failed)
         LIST_ADD(&worker->ungated, trial->variant);
-    if (huge || (status = trial_place(trial, GUARDED, POISON_B)))
+    if (once || (status = trial_place(trial, GUARDED, POISON_B)))
         return status;
     return trial_round(
         trial, &(struct round){.samples = repeats < ROUND_SAMPLES ? repeats + 1 : ROUND_SAMPLES});
