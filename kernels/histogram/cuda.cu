@@ -75,7 +75,7 @@ __global__ __launch_bounds__(THREADS) void histogram_kernel(Count *counts, Work 
 {
     __shared__ uint32_t table[Bins * WARP];
     __shared__ unsigned next_tile[2]; /* in turns, so that one barrier a tile is enough */
-    const Column<Bins> column = {table + threadIdx.x % WARP};
+    const Column<Bins> column = {table + lane_index()};
 
     const size_t edge =
         thread_index() < work.head ? thread_index() : thread_index() + size_t(16) * work.packs;

@@ -85,8 +85,8 @@ static __device__ void write_chunk(Word *to, const typename Threefry<Word>::Engi
     if (Shifted)
         Threefry<Word>::block(&at, cipher.rounds, before);
     Word carried = value_of<Real>(before[1]);
-    to += threadIdx.x % WARP * words;
-    low += threadIdx.x % WARP * blocks;
+    to += lane_index() * words;
+    low += lane_index() * blocks;
 
 #pragma unroll 1
     for (unsigned step = 0; step < steps; step++, to += VALUES_A_STEP, low += VALUES_A_STEP / 2) {
@@ -127,7 +127,7 @@ __global__ void stream_kernel(Stream<Word> stream, Cipher cipher)
             return;
         }
         end = block + blocks + Shifted;
-        block += threadIdx.x % WARP;
+        block += lane_index();
     } else {
         block = thread_index() - stream.chunks * WARP;
         block += block < stream.head + Shifted ? 0 : stream.chunks * blocks - Shifted;
