@@ -10,13 +10,6 @@ static __global__ void script_kernel()
     script_run(&device_script);
 }
 
-bool script_has_gpu()
-{
-    int version = 0, count = 0;
-    cudaDriverGetVersion(&version);
-    return version && cudaGetDeviceCount(&count) != cudaErrorNoDevice;
-}
-
 void script_run_in_kernel(script *host_script)
 {
     cudaError_t status = cudaMemcpyToSymbol(device_script, host_script, sizeof(script));

@@ -62,9 +62,6 @@ ASSAY_INLINE void script_run(struct script *script)
 extern "C" {
 #endif
 
-/* False only where there is no driver or no GPU: a broken one fails the tests. */
-bool script_has_gpu(void);
-
 /* Draws no values where CUDA fails. */
 void script_run_in_kernel(struct script *script);
 

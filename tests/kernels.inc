@@ -10,7 +10,7 @@ tests_test_inputs_SOURCES = tests/test_inputs.c src/base/checksum.c $(suite_sour
 tests_test_engine_SOURCES = tests/test_engine.c tests/engine.h
 
 if HAVE_CUDA
-tests_test_engine_SOURCES += tests/engine.cu
+tests_test_engine_SOURCES += tests/engine.cu tests/gpu.h
 
 check_PROGRAMS += tests/test_staggered
 TESTS += tests/test_staggered

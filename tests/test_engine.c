@@ -4,6 +4,9 @@
 #include "reference/reference.h"
 #include "tests/engine.h"
 #include "tests/vectors.h"
+#if HAVE_CUDA
+#include "tests/gpu.h"
+#endif
 
 static void (*run)(struct script *script);
 
@@ -105,7 +108,7 @@ int main(void)
 {
     test_engine("the engine in host C", script_run);
 #if HAVE_CUDA
-    if (script_has_gpu())
+    if (has_gpu())
         test_engine("the engine in a kernel", script_run_in_kernel);
     else
         tap_skip("no GPU", "the engine in a kernel");

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "assay/kernels.h"
+#include "tests/gpu.h"
 #include "tests/tap.h"
 #include "tests/workload.h"
 
@@ -62,9 +63,7 @@ static void test(const struct assay_module *module, const char *name, struct ass
 
 int main(void)
 {
-    int driver = 0, count;
-    cudaDriverGetVersion(&driver);
-    if (!driver || cudaGetDeviceCount(&count) == cudaErrorNoDevice) {
+    if (!has_gpu()) {
         tap_skip("no GPU", "staggered buffers");
         return tap_done();
     }
