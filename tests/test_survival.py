@@ -1,5 +1,6 @@
 """Runs that survive: signals, kills, full disks and rivals."""
 
+import fcntl
 import json
 import random
 import resource
@@ -16,6 +17,13 @@ def is_alive(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] not in "ZX"
     except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def has_open(pid, path):
+    try:
+        return any(link.readlink() == path.resolve() for link in Path(f"/proc/{pid}/fd").iterdir())
+    except FileNotFoundError:
         return False
 
 
@@ -36,6 +44,7 @@ class Survival(Scripted):
         super().setUp()
         self.journal = self.folder / "r.json.journal"
         self.output = self.folder / "r.json"
+        self.draft = self.folder / "r.json.assay~"
 
     def start(self, *args):
         process = subprocess.Popen(
@@ -67,10 +76,10 @@ class Survival(Scripted):
         (self.folder / "diary").unlink()
 
     def kill_midway(self, *args):
-        process, worker, _ = self.start_stalled(*args)
+        process, *others = self.start_stalled(*args)
         process.kill()
         process.wait()
-        self.wait_for(lambda: not is_alive(worker))
+        self.wait_for(lambda: not any(map(is_alive, others)))
         self.release()
 
     def called(self):
@@ -80,7 +89,7 @@ class Survival(Scripted):
         report = self.load("r.json")
         self.assertTrue(report["complete"])
         self.assertEqual(names(report["benchmarks"]), case_names(count))
-        self.assertFalse(self.journal.exists())
+        self.assertEqual(list(self.folder.glob("r.json?*")), [])
         return report
 
     def test_a_signal_leaves_a_valid_report_and_no_process(self):
@@ -154,6 +163,24 @@ class Survival(Scripted):
         self.assert_finished(150)
         self.assertEqual({n: self.finished_rows()[n] for n in finished}, finished)
 
+    def test_a_draft_that_a_kill_left_is_gone_after_the_resume(self):
+        self.kill_midway()
+        self.draft.write_text("longer than the report " * 10000)
+        self.assay(*self.RUN, "--resume")
+        self.assert_finished()
+
+    def test_writers_of_one_file_take_turns(self):
+        with self.draft.open("w") as rival:
+            fcntl.flock(rival, fcntl.LOCK_EX)
+            process = self.start(*self.RUN)
+            self.wait_for(lambda: has_open(process.pid, self.draft))
+            rival.write("the rival's")
+            rival.flush()
+            self.draft.rename(self.folder / "rival")
+        self.assertEqual(process.wait(60), 0)
+        self.assert_finished()
+        self.assertEqual((self.folder / "rival").read_text(), "the rival's")
+
     def test_a_journal_cut_anywhere_resumes(self):
         self.kill_midway()
         whole = self.journal.read_bytes()
@@ -217,7 +244,7 @@ class Survival(Scripted):
         done = self.assay(*self.RUN, *more, code=2, preexec_fn=limit)
         self.assertRegex(done.stderr, "cannot write 'r.json.*: File too large")
         self.assertEqual(self.output.read_bytes(), earlier)
-        self.assertEqual(list(self.folder.glob("r.json.??????")), [])
+        self.assertEqual(set(self.folder.glob("r.json?*")) - {self.journal}, set())
 
     def test_a_disk_that_fills_under_the_journal_spares_the_earlier_report(self):
         self.assay(*self.RUN)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,26 +54,52 @@ static mode_t mode_for(const char *target)
     return 0666 & ~mask;
 }
 
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+int file_lock(const char *path, mode_t mode, bool waits)
+{
+    for (;;) {
+        struct stat held;
+        struct stat named;
+        int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, mode);
+        if (fd < 0)
+            return -1;
+        if (flock(fd, waits ? LOCK_EX : LOCK_EX | LOCK_NB) || fstat(fd, &held)) {
+            close(fd);
+            return -1;
+        }
+        /* The holder before may have removed or renamed the file since it was opened. */
+        if (lstat(path, &named) == 0 && is_same(&held, &named))
+            return fd;
+        close(fd);
+    }
+}
+
 int file_replace(const char *path, int (*write)(FILE *out, const void *what), const void *what)
 {
     char *target = file_target(path);
     if (!target)
         return -1;
-    char *draft = text_format("%s.XXXXXX", target);
-    int fd = mkostemp(draft, O_CLOEXEC);
+    char *draft = text_format("%s.assay~", target);
+    const mode_t mode = mode_for(target);
+    int fd = file_lock(draft, mode, true);
     int status = -1;
 
     if (fd < 0) {
-        error_set("cannot write '%s': %s", path, strerror(errno));
+        error_set("cannot write '%s': %s", draft, strerror(errno));
     } else {
         FILE *out = must(fdopen(fd, "w"));
-        status = write(out, what);
-        if (fflush(out) || ferror(out) ||
-            (!status && (fchmod(fd, mode_for(target)) || fsync(fd) || rename(draft, target))))
+        const bool is_ready = !fchmod(fd, mode) && !ftruncate(fd, 0);
+        status = is_ready ? write(out, what) : 0;
+        if (!is_ready || fflush(out) || ferror(out) ||
+            (!status && (fsync(fd) || rename(draft, target))))
             status = fail("cannot write '%s': %s", path, strerror(errno));
-        fclose(out);
         if (status)
             unlink(draft);
+        fclose(out);
     }
     free(draft);
     free(target);
@@ -83,7 +110,7 @@ bool file_same(const char *a, const char *b)
 {
     struct stat x;
     struct stat y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && is_same(&x, &y);
 }
 
 int file_make_folder(const char *path)

@@ -5,13 +5,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 /* Where a write to `path` would land, past any symbolic link; the caller frees it. NULL where that
  * is not a regular file or a free name in a folder that can be written. Changes nothing. */
 char *file_target(const char *path);
 
+/* Opens the file to append, making it if need be, and holds its lock until the descriptor is
+ * closed. -1 leaves the cause in errno, EWOULDBLOCK where another has the lock. */
+int file_lock(const char *path, mode_t mode, bool waits);
+
 /* Replaces the file with what `write` puts out, by an atomic rename after a sync. On any failure
- * the earlier file stays as it was. */
+ * the earlier file stays as it was. Writers take turns at one draft, so what a killed one leaves is
+ * gone after the next. */
 int file_replace(const char *path, int (*write)(FILE *out, const void *what), const void *what);
 
 /* Whether both paths exist and are one file. */

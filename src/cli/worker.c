@@ -44,6 +44,24 @@ static int set_output_aside(void)
     return output;
 }
 
+static void end_group(int number)
+{
+    (void)number;
+    kill(-getpid(), SIGKILL);
+    _exit(EXIT_TROUBLE);
+}
+
+/* With no supervisor left to do it, the worker kills the group that it leads: itself, and whatever
+ * a variant has started. */
+static void end_when_orphaned(void)
+{
+    sigset_t orphaned;
+    sigemptyset(&orphaned);
+    sigaddset(&orphaned, SIGNAL_ORPHANED);
+    signal(SIGNAL_ORPHANED, end_group);
+    sigprocmask(SIG_UNBLOCK, &orphaned, NULL);
+}
+
 int command_worker(int argc, char **argv)
 {
     if (argc < 2 || !strchr(argv[1], ' ')) {
@@ -51,6 +69,7 @@ int command_worker(int argc, char **argv)
         return EXIT_TROUBLE;
     }
     prctl(PR_SET_NAME, "assay");
+    end_when_orphaned();
     struct process process = {0};
     process.worker = (struct worker){.registry = &process.registry,
                                      .output = set_output_aside(),

@@ -1,9 +1,6 @@
 #include "drive/journal.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -26,21 +23,15 @@ char *journal_path(const char *report)
 int journal_open(struct journal *journal, const char *report)
 {
     char *path = journal_path(report);
-    int status = 0;
-    /* The run before may remove the file between this one's opening and locking it. */
-    for (struct stat about = {0}; !status && !about.st_nlink;) {
-        int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666);
-        if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) || fstat(fd, &about))
-            status = errno == EWOULDBLOCK ? JOURNAL_BUSY : unwritable(path);
-        if (about.st_nlink)
-            *journal = (struct journal){.path = path, .fd = fd, .entries = json_object()};
-        else if (fd >= 0)
-            close(fd);
+    int fd = file_lock(path, 0666, false);
+    if (fd >= 0) {
+        *journal = (struct journal){.path = path, .fd = fd, .entries = json_object()};
+        return 0;
     }
+    int status = errno == EWOULDBLOCK ? JOURNAL_BUSY : unwritable(path);
     if (status == JOURNAL_BUSY)
         error_set("another run is writing '%s'", report);
-    if (status)
-        free(path);
+    free(path);
     return status;
 }
 

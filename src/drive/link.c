@@ -50,7 +50,7 @@ static _Noreturn void become_worker(const struct link *link, int channel, pid_t 
                                     char **args)
 {
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_PDEATHSIG, SIGNAL_ORPHANED);
     signal(SIGTTOU, SIG_IGN);
     fcntl(channel, F_SETFD, 0);
     if (link->input && link->input->path)

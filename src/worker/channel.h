@@ -3,6 +3,10 @@
 #define WORKER_CHANNEL_H
 
 #include <jansson.h>
+#include <signal.h>
+
+/* What a worker gets when its supervisor ends, however it ends. Uncaught, it is fatal. */
+#define SIGNAL_ORPHANED (SIGRTMIN + 1)
 
 /* Takes the message's reference. -1 means that the other side is gone, and words nothing. */
 int channel_send(int fd, json_t *message);
