@@ -1,5 +1,7 @@
 """Tests the tester: faults planted in GPU variants. gpu_faults.py has the dangerous ones."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from planted import FIRST, WRONG, Planted, failures_in, smallest
 from support import plugin
 
@@ -31,7 +33,16 @@ class OnGpu(Planted):
         self.assertTrue(any(STREAM in f.message for f in failures_in(done.stdout)), done.stdout)
 
     def test_run_gives_a_fault_no_time_and_goes_on(self):
-        self.assert_untimed({**SURVIVED, "default-stream": "wrong: .*", "late-stream": "wrong: .*"})
+        self.assert_untimed({**SURVIVED, "default-stream": "wrong: .*"})
+
+    def test_another_stream_gets_no_time_at_any_delay_on_a_shared_gpu(self):
+        names = [f"planted.late-stream.size={size}" for size in range(150, 257)]
+        reports = [f"{rival}.json" for rival in range(4)]
+        with ThreadPoolExecutor(len(reports)) as pool:
+            list(pool.map(lambda path: self.planted("run", *names, "-o", path, code=1), reports))
+        for report in map(self.load, reports):
+            failed = [row["name"] for row in report["failures"] if STREAM in row["message"]]
+            self.assertEqual(failed, names)
 
     def test_variants_that_print_wait_or_fill_the_queue_are_right(self):
         rows = self.assert_right("prints", "synchronises", "many-launches")

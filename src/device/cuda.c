@@ -81,7 +81,9 @@ static int begin(struct device *device, struct round *round)
     signals->open = signals->gave_up = 0;
     if (CUDA(cudaMemsetAsync(gpu->tallies, 0, size, device->stream)))
         return -1;
-    return round->gated ? CUDA(launch_gate(gpu->queue, signals)) : 0;
+    /* On a shared GPU, work on another stream may start only once the gate is open. Lingering gives
+     * it a head start all the same. A flushed round is for timing, and is spared the wait. */
+    return round->gated ? CUDA(launch_gate(gpu->queue, signals, !round->flushed)) : 0;
 }
 
 /* The flush reads: a write would leave dirty lines for the timed kernel to pay for. */
@@ -198,7 +200,7 @@ static int prove(struct gpu *gpu)
         .data = (uint8_t *)gpu->flush + 256, .size = sizeof words, .word = 4, .poison = POISON_A};
     struct round round = {.samples = 1, .flushed = true};
     gpu->pinned->signals.open = 1;
-    if (CUDA(launch_gate(gpu->queue, &gpu->pinned->signals)) || drain(device) ||
+    if (CUDA(launch_gate(gpu->queue, &gpu->pinned->signals, false)) || drain(device) ||
         begin(device, &round) || prepare(device, &span, NULL) || start(device, 0) ||
         stop(device, 0) || verify(device, &span, gpu->flush, 0, 0) || end(device) ||
         copy(device, words, span.data, sizeof words))

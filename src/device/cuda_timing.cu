@@ -9,6 +9,7 @@ namespace
 {
 
 constexpr uint64_t GATE_NS = 150'000'000;
+constexpr uint64_t LINGER_NS = 50'000;
 constexpr uint64_t PROBE_NS = 100'000;
 
 /* Bounds each spin, even if the timer were to stand still. */
@@ -21,7 +22,16 @@ __device__ uint64_t nanoseconds()
     return now;
 }
 
-__global__ void gate_kernel(signals *signals)
+/* Returns on the timer's first tick after `time`, so that its coarseness does not matter. */
+__device__ uint64_t tick_after(uint64_t time)
+{
+    uint64_t now = nanoseconds();
+    for (unsigned spins = 0; now <= time && spins < MOST_SPINS; spins++)
+        now = nanoseconds();
+    return now;
+}
+
+__global__ void gate_kernel(signals *signals, bool lingers)
 {
     const uint64_t start = nanoseconds();
     for (unsigned spins = 0; !signals->open; spins++) {
@@ -30,15 +40,8 @@ __global__ void gate_kernel(signals *signals)
             return;
         }
     }
-}
-
-/* Returns on the timer's first tick after `time`, so that its coarseness does not matter. */
-__device__ uint64_t tick_after(uint64_t time)
-{
-    uint64_t now = nanoseconds();
-    for (unsigned spins = 0; now <= time && spins < MOST_SPINS; spins++)
-        now = nanoseconds();
-    return now;
+    if (lingers)
+        tick_after(nanoseconds() + LINGER_NS);
 }
 
 __global__ void clock_kernel(signals *signals)
@@ -112,9 +115,9 @@ Side side(const void *bytes, size_t size, size_t tiles)
 
 const unsigned move_shape_count = sizeof shapes / sizeof *shapes;
 
-cudaError_t launch_gate(queue queue, signals *signals)
+cudaError_t launch_gate(queue queue, signals *signals, bool lingers)
 {
-    return launch(gate_kernel, {1, 1, queue.stream}, signals);
+    return launch(gate_kernel, {1, 1, queue.stream}, signals, lingers);
 }
 
 cudaError_t launch_clock(queue queue, signals *signals)

@@ -49,7 +49,7 @@ cudaError_t launch_verify(struct queue queue, const struct span *span, const voi
 
 /* cuda_timing.cu */
 extern const unsigned move_shape_count;
-cudaError_t launch_gate(struct queue queue, struct signals *signals);
+cudaError_t launch_gate(struct queue queue, struct signals *signals, bool lingers);
 cudaError_t launch_clock(struct queue queue, struct signals *signals);
 cudaError_t launch_move(struct queue queue, unsigned shape, const void *from, size_t read, void *to,
                         size_t written);

@@ -64,11 +64,12 @@ static bool is_right_afresh(struct trial *trial)
 
 static bool is_on_another_stream(struct trial *trial)
 {
-    /* The gate makes such work run before its output is poisoned, every time. */
-    struct round gated = {.samples = 1, .gated = true};
+    /* Behind the gate, such work may end by chance between one call's poison and its check, but
+     * not for two calls running. */
+    struct round gated = {.samples = 2, .gated = true};
     if (trial->variant->where != ASSAY_CUDA || trial_place(trial, GUARDED, POISON_A))
         return false;
-    for (int tries = 0; tries < 3; tries++) {
+    for (int tries = 0; tries < 4; tries++) {
         trial->isolated = false;
         bool wrong_behind_gate = trial_round(trial, &gated) == WRONG;
         trial->isolated = true;

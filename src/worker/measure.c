@@ -40,9 +40,10 @@ static int take_samples(struct trial *trial, struct samples *samples, bool once,
     int status = once ? 0 : trial_warm(trial);
     if (status || (status = trial_place(trial, GUARDED, POISON_A)))
         return status;
-    /* Work on another stream could end just between one call's poison and its check. It cannot keep
-     * step with several calls that wait for the gate together. */
-    struct round queued = {.samples = QUEUED_CALLS, .gated = true, .flushed = true};
+    /* Work on another stream could end during a sample's flush, between its poison and its check.
+     * These calls have no flush: short work is over before the first poison, and long work cannot
+     * keep step with them. */
+    struct round queued = {.samples = QUEUED_CALLS, .gated = true};
     if (samples->gated && (status = trial_round(trial, &queued)))
         return status;
     bool has_clock = device->ops->clock && !trace_is_profiled();

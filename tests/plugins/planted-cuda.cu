@@ -7,7 +7,7 @@ namespace
 
 constexpr uint64_t HANG_NS = 5'000'000'000;
 constexpr long long HANG_CYCLES = 9'000'000'000; /* ends it even if the timer stands still */
-constexpr uint64_t LATE_NS = 25'000;             /* less than the flush takes */
+constexpr uint64_t LATE_NS = 1000;               /* for each item from FAULTY_FROM on */
 constexpr int LAUNCHES = 3000;                   /* more than the driver queues */
 constexpr unsigned TOO_MANY_THREADS = 2048;
 
@@ -25,7 +25,9 @@ __global__ void planted_kernel(struct call call)
 {
     const uint64_t start = nanoseconds();
     const long long cycles = clock64();
-    const uint64_t delay = call.fault == HANGS ? HANG_NS : call.fault == LATE_STREAM ? LATE_NS : 0;
+    const uint64_t delay = call.fault == HANGS         ? HANG_NS
+                           : call.fault == LATE_STREAM ? LATE_NS * (call.count - FAULTY_FROM)
+                                                       : 0;
     while (nanoseconds() - start < delay && clock64() - cycles < HANG_CYCLES)
         continue;
     if (call.fault == IDLE_RACE) {
