@@ -9,6 +9,14 @@ static int too_many(void)
     return fail("that is more than %d cases; select fewer", MOST_CASES);
 }
 
+static void free_item(struct item *item)
+{
+    free(item->name);
+    free(item->skip);
+    free(item->variants.at);
+    free(item->named.at);
+}
+
 /* Takes the item's name and skip. */
 static int add_cases(struct selection *selection, struct item fresh, const variant_list *picked,
                      const variant_list *named)
@@ -21,8 +29,7 @@ static int add_cases(struct selection *selection, struct item fresh, const varia
         json_object_set_new(selection->index, fresh.name, json_integer((json_int_t)index));
         LIST_ADD(&selection->items, fresh);
     } else {
-        free(fresh.name);
-        free(fresh.skip);
+        free_item(&fresh);
     }
     if (!is_ours)
         return 0;
@@ -65,8 +72,7 @@ int selection_add(struct selection *selection, struct workload workload)
             selection->refusal = text_copy(item.skip);
         status = add_cases(selection, item, &picked, &named);
     } else {
-        free(item.name);
-        free(item.skip);
+        free_item(&item);
     }
     free(picked.at);
     free(named.at);
@@ -221,8 +227,7 @@ static int add_filter(struct selection *selection, const char *filter)
     struct item item = plan_item(workload);
     if (item.skip) {
         error_set("%s", item.skip);
-        free(item.name);
-        free(item.skip);
+        free_item(&item);
         return -1;
     }
     if (variant->where == ASSAY_CUDA)
@@ -278,12 +283,8 @@ int selection_open(struct selection *selection, const struct request *request,
 
 void selection_close(struct selection *selection)
 {
-    LIST_EACH(item, &selection->items) {
-        free(item->name);
-        free(item->skip);
-        free(item->variants.at);
-        free(item->named.at);
-    }
+    LIST_EACH(item, &selection->items)
+        free_item(item);
     free(selection->items.at);
     free(selection->file_refusal);
     text_list_free(&selection->filters);
