@@ -78,6 +78,23 @@ int file_lock(const char *path, mode_t mode, bool waits)
     }
 }
 
+int file_unwritable(const char *path)
+{
+    return fail("cannot write '%s': %s", path, strerror(errno));
+}
+
+/* Leaves the draft whole on the disk, whatever it held before. Errors name `path`. */
+static int fill_draft(FILE *draft, mode_t mode, const char *path,
+                      int (*write)(FILE *out, const void *what), const void *what)
+{
+    const int fd = fileno(draft);
+    if (fchmod(fd, mode) || ftruncate(fd, 0))
+        return file_unwritable(path);
+    int status = write(draft, what);
+    return fflush(draft) || ferror(draft) || (!status && fsync(fd)) ? file_unwritable(path)
+                                                                    : status;
+}
+
 int file_replace(const char *path, int (*write)(FILE *out, const void *what), const void *what)
 {
     char *target = file_target(path);
@@ -86,17 +103,15 @@ int file_replace(const char *path, int (*write)(FILE *out, const void *what), co
     char *draft = text_format("%s.assay~", target);
     const mode_t mode = mode_for(target);
     int fd = file_lock(draft, mode, true);
-    int status = -1;
+    int status;
 
     if (fd < 0) {
-        error_set("cannot write '%s': %s", draft, strerror(errno));
+        status = file_unwritable(draft);
     } else {
         FILE *out = must(fdopen(fd, "w"));
-        const bool is_ready = !fchmod(fd, mode) && !ftruncate(fd, 0);
-        status = is_ready ? write(out, what) : 0;
-        if (!is_ready || fflush(out) || ferror(out) ||
-            (!status && (fsync(fd) || rename(draft, target))))
-            status = fail("cannot write '%s': %s", path, strerror(errno));
+        status = fill_draft(out, mode, path, write, what);
+        if (!status && rename(draft, target))
+            status = file_unwritable(path);
         if (status)
             unlink(draft);
         fclose(out);

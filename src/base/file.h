@@ -15,6 +15,9 @@ char *file_target(const char *path);
  * closed. -1 leaves the cause in errno, EWOULDBLOCK where another has the lock. */
 int file_lock(const char *path, mode_t mode, bool waits);
 
+/* Fails with the cause in errno. */
+int file_unwritable(const char *path);
+
 /* Replaces the file with what `write` puts out, by an atomic rename after a sync. On any failure
  * the earlier file stays as it was. Writers take turns at one draft, so what a killed one leaves is
  * gone after the next. */

@@ -10,11 +10,6 @@
 
 static const char *const lists[] = {"benchmarks", "failures", "skipped"};
 
-static int unwritable(const char *path)
-{
-    return fail("cannot write '%s': %s", path, strerror(errno));
-}
-
 char *journal_path(const char *report)
 {
     return text_format("%s.journal", report);
@@ -28,7 +23,7 @@ int journal_open(struct journal *journal, const char *report)
         *journal = (struct journal){.path = path, .fd = fd, .entries = json_object()};
         return 0;
     }
-    int status = errno == EWOULDBLOCK ? JOURNAL_BUSY : unwritable(path);
+    int status = errno == EWOULDBLOCK ? JOURNAL_BUSY : file_unwritable(path);
     if (status == JOURNAL_BUSY)
         error_set("another run is writing '%s'", report);
     free(path);
@@ -40,7 +35,7 @@ static int append(const struct journal *journal, const json_t *line)
     char *text = must(json_dumps(line, JSON_COMPACT));
     size_t length = strlen(text);
     text[length] = '\n';
-    int status = file_write_all(journal->fd, text, length + 1) ? unwritable(journal->path) : 0;
+    int status = file_write_all(journal->fd, text, length + 1) ? file_unwritable(journal->path) : 0;
     free(text);
     return status;
 }
@@ -138,7 +133,7 @@ int journal_begin(struct journal *journal, const char *report, json_t *context, 
     if (!resume && lseek(journal->fd, 0, SEEK_END) > 0)
         notice("starting afresh; --resume would have gone on from '%s'", journal->path);
     if (ftruncate(journal->fd, whole))
-        return unwritable(journal->path);
+        return file_unwritable(journal->path);
     if (whole)
         return 0;
     journal->is_spent = resume && read_finished_report(journal, report, context);
