@@ -112,7 +112,6 @@ include kernels/Makefile.inc
 include kernels/cpu.inc
 include suites/Makefile.inc
 include src/Makefile.inc
-include src/reports.inc
 include tests/Makefile.inc
 include scripts/lint.inc
-include nightly.inc
+include examples/Makefile.inc

@@ -23,20 +23,30 @@ assay_SOURCES += \
 	src/case/param.h \
 	src/case/picker.c \
 	src/case/picker.h \
-	src/case/registry.c \
-	src/case/registry.h \
 	src/case/selection.c \
 	src/case/selection.h \
 	src/case/workload.c \
 	src/case/workload.h \
+	src/check/pairwise.c \
+	src/check/pairwise.h \
+	src/check/shrink.c \
+	src/check/shrink.h \
+	src/check/sweep.c \
+	src/check/sweep.h \
+	src/cli/accept.c \
 	src/cli/check.c \
 	src/cli/cli.c \
 	src/cli/cli.h \
+	src/cli/compare.c \
 	src/cli/devices.c \
 	src/cli/emit.c \
 	src/cli/list.c \
 	src/cli/main.c \
+	src/cli/merge.c \
 	src/cli/profile.c \
+	src/cli/regression_options.c \
+	src/cli/regression_options.h \
+	src/cli/report.c \
 	src/cli/run.c \
 	src/cli/shared.c \
 	src/cli/shared.h \
@@ -44,34 +54,76 @@ assay_SOURCES += \
 	src/device/device.h \
 	src/device/host.c \
 	src/device/match.h \
-	src/drive/bench.c \
-	src/drive/bench.h \
-	src/drive/destination.c \
-	src/drive/destination.h \
-	src/drive/hunt.c \
-	src/drive/hunt.h \
-	src/drive/interrupt.c \
-	src/drive/interrupt.h \
-	src/drive/journal.c \
-	src/drive/journal.h \
-	src/drive/link.c \
-	src/drive/link.h \
-	src/drive/pairwise.c \
-	src/drive/pairwise.h \
-	src/drive/profiler.c \
-	src/drive/profiler.h \
-	src/drive/progress.c \
-	src/drive/progress.h \
-	src/drive/provenance.c \
-	src/drive/provenance.h \
-	src/drive/rows.c \
-	src/drive/rows.h \
-	src/drive/run.c \
-	src/drive/run.h \
-	src/drive/shrink.c \
-	src/drive/shrink.h \
-	src/drive/sweep.c \
-	src/drive/sweep.h \
+	src/plugin/registry.c \
+	src/plugin/registry.h \
+	src/regression/compare.c \
+	src/regression/compare.h \
+	src/regression/fleet.c \
+	src/regression/fleet.h \
+	src/regression/history.c \
+	src/regression/history.h \
+	src/regression/merge.c \
+	src/regression/merge.h \
+	src/regression/scope.c \
+	src/regression/scope.h \
+	src/regression/series.c \
+	src/regression/series.h \
+	src/regression/verdict.c \
+	src/regression/verdict.h \
+	src/render/chart.c \
+	src/render/chart.h \
+	src/render/csv.c \
+	src/render/figure.c \
+	src/render/figure.h \
+	src/render/grid.c \
+	src/render/grid.h \
+	src/render/html.c \
+	src/render/junit.c \
+	src/render/markdown.c \
+	src/render/parts.c \
+	src/render/parts.h \
+	src/render/render.h \
+	src/render/table.c \
+	src/render/view.c \
+	src/render/view.h \
+	src/report/archive.c \
+	src/report/archive.h \
+	src/report/context.c \
+	src/report/context.h \
+	src/report/fields.c \
+	src/report/fields.h \
+	src/report/groups.c \
+	src/report/groups.h \
+	src/report/outcome.c \
+	src/report/outcome.h \
+	src/report/report.c \
+	src/report/report.h \
+	src/report/row_figures.h \
+	src/report/storage.c \
+	src/supervisor/destination.c \
+	src/supervisor/destination.h \
+	src/supervisor/interrupt.c \
+	src/supervisor/interrupt.h \
+	src/supervisor/journal.c \
+	src/supervisor/journal.h \
+	src/supervisor/link.c \
+	src/supervisor/link.h \
+	src/supervisor/profiler.c \
+	src/supervisor/profiler.h \
+	src/supervisor/progress.c \
+	src/supervisor/progress.h \
+	src/supervisor/provenance.c \
+	src/supervisor/provenance.h \
+	src/supervisor/rows.c \
+	src/supervisor/rows.h \
+	src/supervisor/run.c \
+	src/supervisor/run.h \
+	src/supervisor/search.c \
+	src/supervisor/search.h \
+	src/supervisor/session.c \
+	src/supervisor/session.h \
+	src/supervisor/timing.c \
+	src/supervisor/timing.h \
 	src/worker/ceiling.c \
 	src/worker/ceiling.h \
 	src/worker/channel.c \
@@ -82,16 +134,16 @@ assay_SOURCES += \
 	src/worker/emit.h \
 	src/worker/measure.c \
 	src/worker/measure.h \
+	src/worker/runner.c \
+	src/worker/runner.h \
 	src/worker/sample.c \
 	src/worker/sample.h \
-	src/worker/stage.c \
-	src/worker/stage.h \
 	src/worker/trace.c \
 	src/worker/trace.h \
-	src/worker/trial.c \
-	src/worker/trial.h \
 	src/worker/worker.c \
-	src/worker/worker.h
+	src/worker/worker.h \
+	src/worker/workspace.c \
+	src/worker/workspace.h
 
 if HAVE_CUDA
 assay_SOURCES += \

@@ -22,7 +22,7 @@ mkdir "$nights"
 # Prints "name time" for every row of the reports but the reference's.
 medians() {
     ./assay report --format csv "$@" |
-        awk -F, '$2 == "\"verified\"" && $5 != "\"reference\"" { gsub(/"/, ""); print $1, $(NF - 9) }'
+        awk -F, '$2 == "\"verified\"" && $5 != "\"reference\"" { gsub(/"/, ""); print $1, $(NF - 13) }'
 }
 
 probe() {

@@ -6,7 +6,7 @@ HARNESS_TESTS = tests/test_check.py tests/test_selection.py tests/test_run.py te
 TESTS += $(HARNESS_TESTS) tests/test_base
 
 check_PROGRAMS += tests/test_base
-tests_test_base_SOURCES = tests/test_base.c src/drive/pairwise.c src/base/stats.c \
+tests_test_base_SOURCES = tests/test_base.c src/check/pairwise.c src/base/stats.c \
 	src/base/error.c src/base/text.c
 
 CPU_PLUGINS = tests/plugins/planted.so tests/plugins/scripted.so tests/plugins/reals.so \

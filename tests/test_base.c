@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/stats.h"
-#include "drive/pairwise.h"
+#include "check/pairwise.h"
 #include "tap.h"
 
 static bool has_pair(const combination_list *rows, int a, size_t x, int b, size_t y)

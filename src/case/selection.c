@@ -9,70 +9,70 @@ static int too_many(void)
     return fail("that is more than %d cases; select fewer", MOST_CASES);
 }
 
-static void free_item(struct item *item)
+static void free_selected(struct selected *selected)
 {
-    free(item->name);
-    free(item->skip);
-    free(item->variants.at);
-    free(item->named.at);
+    free(selected->name);
+    free(selected->skip);
+    free(selected->variants.at);
+    free(selected->named.at);
 }
 
-/* Takes the item's name and skip. */
-static int add_cases(struct selection *selection, struct item fresh, const variant_list *picked,
+/* Takes the selected's name and skip. */
+static int add_cases(struct selection *selection, struct selected fresh, const variant_list *picked,
                      const variant_list *named)
 {
     const struct request *request = selection->request;
     bool is_ours = !request->shards || name_shard(fresh.name, request->shards) == request->shard;
     json_t *known = json_object_get(selection->index, fresh.name);
-    size_t index = known ? (size_t)json_integer_value(known) : selection->items.count;
+    size_t index = known ? (size_t)json_integer_value(known) : selection->workloads.count;
     if (is_ours && !known) {
         json_object_set_new(selection->index, fresh.name, json_integer((json_int_t)index));
-        LIST_ADD(&selection->items, fresh);
+        LIST_ADD(&selection->workloads, fresh);
     } else {
-        free_item(&fresh);
+        free_selected(&fresh);
     }
     if (!is_ours)
         return 0;
 
-    struct item *item = &selection->items.at[index];
-    item->typed |= fresh.typed;
+    struct selected *selected = &selection->workloads.at[index];
+    selected->typed |= fresh.typed;
     if (selection->purpose.with_reference)
-        selection->cases += variant_list_add(&item->variants, &reference_variant);
+        selection->cases += variant_list_add(&selected->variants, &reference_variant);
     LIST_EACH(variant, picked)
-        selection->cases += variant_list_add(&item->variants, *variant);
+        selection->cases += variant_list_add(&selected->variants, *variant);
     LIST_EACH(variant, named)
-        variant_list_add(&item->named, *variant);
+        variant_list_add(&selected->named, *variant);
     return selection->cases > MOST_CASES ? too_many() : 0;
 }
 
-/* Where the suite refuses the workload, the item holds the reason. */
-static struct item plan_item(struct workload workload)
+/* Where the suite refuses the workload, the selected holds the reason. */
+static struct selected plan_selected(struct workload workload)
 {
-    struct item item = {.workload = workload,
-                        .typed = workload.input || workload_is_given(&workload, SLOT_SIZE)};
+    struct selected selected = {.workload = workload,
+                                .typed = workload.input || workload_is_given(&workload, SLOT_SIZE)};
     struct assay_job job;
-    if (workload_plan(&item.workload, &job))
-        item.skip = text_copy(error_text());
+    if (workload_plan(&selected.workload, &job))
+        selected.skip = text_copy(error_text());
     else
-        item.traffic = job_traffic(&job);
-    item.name = case_name(&item.workload, NULL);
-    return item;
+        selected.traffic = job_traffic(&job);
+    selected.name = case_name(&selected.workload, NULL);
+    return selected;
 }
 
 int selection_add(struct selection *selection, struct workload workload)
 {
-    struct item item = plan_item(workload);
+    struct selected selected = plan_selected(workload);
     variant_list picked = {0};
     variant_list named = {0};
-    picker_pick(selection->picker, &item.workload, &picked, &named);
+    picker_pick(selection->picker, &selected.workload, &picked, &named);
     int status = 0;
     if (picked.count) {
-        selection->planned += !item.skip;
-        if (item.skip && !selection->refusal)
-            selection->refusal = text_copy(item.skip);
-        status = add_cases(selection, item, &picked, &named);
+        selection->planned += !selected.skip;
+        if (selected.skip && !selection->refusal)
+            selection->refusal = text_copy(selected.skip);
+        status = add_cases(selection, selected, &picked, &named);
     } else {
-        free_item(&item);
+        free_selected(&selected);
     }
     free(picked.at);
     free(named.at);
@@ -224,10 +224,10 @@ static int add_filter(struct selection *selection, const char *filter)
         case_parse(&selection->registry, input, filter, &workload);
     if (!variant)
         return -1;
-    struct item item = plan_item(workload);
-    if (item.skip) {
-        error_set("%s", item.skip);
-        free_item(&item);
+    struct selected selected = plan_selected(workload);
+    if (selected.skip) {
+        error_set("%s", selected.skip);
+        free_selected(&selected);
         return -1;
     }
     if (variant->where == ASSAY_CUDA)
@@ -236,7 +236,7 @@ static int add_filter(struct selection *selection, const char *filter)
     selection->planned++;
     LIST_ADD(&selection->filters, case_name(&workload, variant));
     const variant_list only = {&variant, 1};
-    return add_cases(selection, item, &only, &only);
+    return add_cases(selection, selected, &only, &only);
 }
 
 static int add_all(struct selection *selection)
@@ -283,9 +283,9 @@ int selection_open(struct selection *selection, const struct request *request,
 
 void selection_close(struct selection *selection)
 {
-    LIST_EACH(item, &selection->items)
-        free_item(item);
-    free(selection->items.at);
+    LIST_EACH(selected, &selection->workloads)
+        free_selected(selected);
+    free(selection->workloads.at);
     free(selection->file_refusal);
     text_list_free(&selection->filters);
     json_decref(selection->index);

@@ -20,7 +20,7 @@ struct request {
 };
 
 /* A workload and its cases. */
-struct item {
+struct selected {
     struct workload workload;
     char *name;
     struct traffic traffic;
@@ -47,7 +47,7 @@ struct selection {
     struct purpose purpose;
     struct registry registry;
     struct input input;
-    LIST(struct item) items;
+    LIST(struct selected) workloads;
     size_t cases;
     text_list filters;      /* the request's, with case names in their one spelling */
     const char *gpu_demand; /* a filter or --variant that picks nothing but GPU cases, or NULL */

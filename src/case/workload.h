@@ -4,7 +4,7 @@
 
 #include "case/input.h"
 #include "case/param.h"
-#include "case/registry.h"
+#include "plugin/registry.h"
 
 struct workload {
     const struct suite *suite;

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "judge/history.h"
+#include "regression/history.h"
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {

@@ -1,7 +1,7 @@
 #include "base/number.h"
+#include "check/sweep.h"
 #include "cli/shared.h"
-#include "drive/hunt.h"
-#include "drive/sweep.h"
+#include "supervisor/search.h"
 
 enum { KEY_FULL = 0x100, KEY_SEED };
 
@@ -43,10 +43,10 @@ static const struct argp argp = {
         (const struct argp_child[]){{.argp = &selection_argp}, {.argp = &timeout_argp}, {0}},
 };
 
-static int hunt_on(struct bench *bench, const void *unused)
+static int search_on(struct session *session, const void *unused)
 {
     (void)unused;
-    return hunt_bench(bench);
+    return search_session(session);
 }
 
 int command_check(int argc, char **argv)
@@ -59,7 +59,8 @@ int command_check(int argc, char **argv)
     setenv("OMP_WAIT_POLICY", "passive", 0);
     int status = cli_parse(&argp, argc, argv, &options) ||
                  selection_open(&selection, &options.shared.request, purpose);
-    int code = status ? trouble() : shared_each_device(&options.shared, &selection, hunt_on, NULL);
+    int code =
+        status ? trouble() : shared_each_device(&options.shared, &selection, search_on, NULL);
     selection_close(&selection);
     shared_free(&options.shared);
     return code;

@@ -1,12 +1,12 @@
 #include "cli/cli.h"
-#include "cli/gate_options.h"
+#include "cli/regression_options.h"
 
 enum { RECORD = 0x100 };
 
 struct options {
     const char *paths[2];
     bool record;
-    struct gate_options gate;
+    struct regression_options regression;
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -14,7 +14,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     struct options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->gate;
+        state->child_inputs[0] = &options->regression;
         return 0;
     case RECORD:
         options->record = true;
@@ -44,22 +44,24 @@ static const struct argp argp = {
     .doc = "Judge each case of the report NEW against OLD: a report, or a folder of them."
            "\vExits with 1 where NEW holds a failure, 3 on a regression or a missing case, and 2 "
            "where NEW cannot be judged.",
-    .children = (const struct argp_child[]){{.argp = &gate_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &regression_argp}, {0}},
 };
 
 int command_compare(int argc, char **argv)
 {
-    struct options options = {.gate.list_all = true};
+    struct options options = {.regression.list_all = true};
     struct report report;
     if (cli_parse(&argp, argc, argv, &options) || report_load(&report, options.paths[1]))
         return trouble();
 
-    options.gate.exclude = options.paths[1];
-    struct gate *gate = gate_open(options.paths[0], report.context, &options.gate);
-    int code = gate ? gate_conclude(gate, &report, stdout, cli_colour()) : trouble();
-    if (gate && options.record && report_save(&report, options.paths[1]))
+    options.regression.exclude = options.paths[1];
+    struct regression *regression =
+        regression_open(options.paths[0], report.context, &options.regression);
+    int code =
+        regression ? regression_conclude(regression, &report, stdout, cli_colour()) : trouble();
+    if (regression && options.record && report_save(&report, options.paths[1]))
         code = trouble();
-    gate_close(gate);
+    regression_close(regression);
     report_free(&report);
     return code;
 }

@@ -3,8 +3,8 @@
 #include "base/machine.h"
 #include "base/number.h"
 #include "cli/cli.h"
-#include "drive/link.h"
 #include "report/fields.h"
+#include "supervisor/link.h"
 
 static const struct argp argp = {.doc = "Starts each GPU, proves with a small kernel that it "
                                         "works, and describes it and the host."};

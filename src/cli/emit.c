@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/shared.h"
-#include "drive/interrupt.h"
+#include "supervisor/interrupt.h"
 
 enum { KEY_HEX = 0x100 };
 
@@ -43,21 +43,21 @@ static const struct argp argp = {
 
 static int emit(const struct options *options, const struct selection *selection)
 {
-    const struct item *item = selection->items.at;
-    struct bench bench = {
+    const struct selected *selected = selection->workloads.at;
+    struct session session = {
         .selection = selection,
         .device = options->shared.device,
         .timeout = options->shared.timeout,
-        .originals_only = item->variants.at[0] == &reference_variant,
+        .originals_only = selected->variants.at[0] == &reference_variant,
     };
     interrupt_defer();
-    json_t *answer = bench_open(&bench)
+    json_t *answer = session_open(&session)
                          ? NULL
-                         : bench_ask(&bench, item, item->variants.at[0],
-                                     json_pack("{ss sb}", "mode", "emit", "hex", options->hex));
-    int code = shared_conclude_one(&bench, answer);
+                         : session_ask(&session, selected, selected->variants.at[0],
+                                       json_pack("{ss sb}", "mode", "emit", "hex", options->hex));
+    int code = shared_conclude_one(&session, answer);
     json_decref(answer);
-    bench_close(&bench);
+    session_close(&session);
     return code;
 }
 

@@ -46,11 +46,11 @@ static const struct argp argp = {
 static json_t *case_names(const struct selection *selection, bool with_gpu)
 {
     json_t *names = json_array();
-    LIST_EACH(item, &selection->items) {
-        LIST_EACH(variant, &item->variants) {
-            if (item->skip || ((*variant)->where == ASSAY_CUDA && !with_gpu))
+    LIST_EACH(selected, &selection->workloads) {
+        LIST_EACH(variant, &selected->variants) {
+            if (selected->skip || ((*variant)->where == ASSAY_CUDA && !with_gpu))
                 continue;
-            char *name = case_name(&item->workload, *variant);
+            char *name = case_name(&selected->workload, *variant);
             json_array_append_new(names, json_string(name));
             free(name);
         }
@@ -77,9 +77,9 @@ static json_t *describe_params(const struct suite *suite)
 }
 
 /* Workloads differ in the buffers that they have, so this gathers them from all. */
-static void gather_buffers(const struct item *item, struct assay_buffer *buffers)
+static void gather_buffers(const struct selected *selected, struct assay_buffer *buffers)
 {
-    struct workload workload = item->workload;
+    struct workload workload = selected->workload;
     struct assay_job job;
     if (workload_plan(&workload, &job))
         return;
@@ -108,23 +108,23 @@ static json_t *describe_suite(const struct selection *selection, const struct su
 {
     static const char *const places[] = {"core", "cores", "cuda"};
     struct assay_buffer buffers[ASSAY_MAX_BUFFERS] = {0};
-    variant_list selected = {0};
-    LIST_EACH(item, &selection->items) {
-        if (item->workload.suite != suite)
+    variant_list picked = {0};
+    LIST_EACH(selected, &selection->workloads) {
+        if (selected->workload.suite != suite)
             continue;
-        gather_buffers(item, buffers);
-        LIST_EACH(variant, &item->variants)
-            variant_list_add(&selected, *variant);
+        gather_buffers(selected, buffers);
+        LIST_EACH(variant, &selected->variants)
+            variant_list_add(&picked, *variant);
     }
-    if (!selected.count)
+    if (!picked.count)
         return NULL;
 
     json_t *variants = json_array();
-    LIST_EACH(variant, &selected)
+    LIST_EACH(variant, &picked)
         json_array_append_new(variants,
                               json_pack("{ss ss ss}", "name", (*variant)->name, "where",
                                         places[(*variant)->where], "role", variant_role(*variant)));
-    free(selected.at);
+    free(picked.at);
     const struct assay_suite *about = suite->about;
     return json_pack("{ss so so so sb so so}", "name", about->name, "help",
                      text_json(about->help ? about->help : ""), "params", describe_params(suite),

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "config.h"
-#include "drive/interrupt.h"
+#include "supervisor/interrupt.h"
 
 static const struct command {
     const char *name;

@@ -1,9 +1,9 @@
-#include "judge/merge.h"
+#include "regression/merge.h"
 
 #include "base/file.h"
 #include "cli/cli.h"
+#include "render/figure.h"
 #include "render/parts.h"
-#include "report/figure.h"
 
 struct options {
     char **paths;

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "cli/shared.h"
-#include "drive/profiler.h"
+#include "supervisor/profiler.h"
 #include "worker/worker.h"
 
 enum { KEY_NCU = 0x100, KEY_NSYS, KEY_PRINT };
@@ -57,17 +57,18 @@ static const struct argp argp = {
 static int profile_here(const struct options *options, const struct selection *selection,
                         const char *name)
 {
-    struct bench bench = {.selection = selection, .device = options->shared.device};
+    struct session session = {.selection = selection, .device = options->shared.device};
     struct worker worker = {.registry = &selection->registry,
                             .input = selection->input.path ? &selection->input : NULL,
                             .output = STDOUT_FILENO};
     json_t *about = json_object();
     json_t *order = json_pack("{ss ss}", "mode", "profile", "case", name);
-    json_t *answer = worker_open(&worker, bench_gpu(&bench), about) || bench_admit(&bench, about)
-                         ? NULL
-                         : worker_serve(&worker, order);
+    json_t *answer =
+        worker_open(&worker, session_gpu(&session), about) || session_admit(&session, about)
+            ? NULL
+            : worker_serve(&worker, order);
 
-    int code = shared_conclude_one(&bench, answer);
+    int code = shared_conclude_one(&session, answer);
     if (code == EXIT_WELL)
         printf("%s: right\n", name);
     worker_close(&worker);
@@ -80,7 +81,7 @@ static int profile_here(const struct options *options, const struct selection *s
 static int profile_with_tool(const struct options *options, const struct selection *selection)
 {
     if (options->profiling.profiler == PROFILER_NCU &&
-        selection->items.at->variants.at[0]->where != ASSAY_CUDA) {
+        selection->workloads.at->variants.at[0]->where != ASSAY_CUDA) {
         notice("Nsight Compute profiles only GPU kernels, and %s runs on the CPU",
                options->profiling.name);
         return EXIT_TROUBLE;
@@ -95,8 +96,8 @@ static int profile_with_tool(const struct options *options, const struct selecti
 
 static int profile(struct options *options, const struct selection *selection)
 {
-    const struct item *item = selection->items.at;
-    char *name = case_name(&item->workload, item->variants.at[0]);
+    const struct selected *selected = selection->workloads.at;
+    char *name = case_name(&selected->workload, selected->variants.at[0]);
     options->profiling.name = name;
     options->profiling.request = selection->request;
     options->profiling.device = options->shared.device;

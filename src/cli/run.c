@@ -1,9 +1,9 @@
-#include "drive/run.h"
+#include "supervisor/run.h"
 
 #include "base/file.h"
-#include "cli/gate_options.h"
+#include "cli/regression_options.h"
 #include "cli/shared.h"
-#include "drive/destination.h"
+#include "supervisor/destination.h"
 
 enum { KEY_RESUME = 0x100, KEY_BASELINE, KEY_LABEL };
 
@@ -18,7 +18,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = state->child_inputs[1] = state->child_inputs[2] = &options->shared;
-        state->child_inputs[3] = &options->run.gate;
+        state->child_inputs[3] = &options->run.regression;
         return 0;
     case 'o':
         options->run.output = arg;
@@ -57,7 +57,7 @@ static const struct argp argp = {
     .children = (const struct argp_child[]){{.argp = &selection_argp},
                                             {.argp = &extent_argp},
                                             {.argp = &timeout_argp},
-                                            {.argp = &gate_argp},
+                                            {.argp = &regression_argp},
                                             {0}},
 };
 
@@ -71,9 +71,9 @@ static int check_output(const struct options *options)
     return destination_check(run->output, run->per_gpu, &options->shared.request);
 }
 
-static int run_on(struct bench *bench, const void *options)
+static int run_on(struct session *session, const void *options)
 {
-    return run_bench(bench, options);
+    return run_session(session, options);
 }
 
 int command_run(int argc, char **argv)
@@ -87,8 +87,7 @@ int command_run(int argc, char **argv)
     int status = cli_parse(&argp, argc, argv, &options);
     options.run.per_gpu = options.shared.device == DEVICE_ALL;
     status = status ||
-             selection_open(&selection, &options.shared.request,
-                            (struct purpose){.with_reference = true}) ||
+             shared_select(&options.shared, &selection, (struct purpose){.with_reference = true}) ||
              check_output(&options);
     int code =
         status ? trouble() : shared_each_device(&options.shared, &selection, run_on, &options.run);

@@ -3,8 +3,8 @@
 #include <limits.h>
 
 #include "base/number.h"
-#include "drive/interrupt.h"
 #include "report/fields.h"
+#include "supervisor/interrupt.h"
 
 enum { KEY_VARIANT = 0x300, KEY_DEVICE, KEY_INPUT, KEY_PLUGIN, KEY_QUICK, KEY_SHARD, KEY_TIMEOUT };
 
@@ -112,24 +112,31 @@ static int graver(int a, int b)
 }
 
 int shared_each_device(const struct shared_options *options, const struct selection *selection,
-                       int (*each)(struct bench *bench, const void *context), const void *context)
+                       int (*each)(struct session *session, const void *context),
+                       const void *context)
 {
     const bool all = options->device == DEVICE_ALL;
     int count = 1;
-    if (all && bench_count_gpus(&count))
+    if (all && session_count_gpus(&count))
         return trouble();
 
     int code = EXIT_WELL;
     interrupt_defer();
     for (int i = 0; i < count && !interrupt_pending(); i++) {
-        struct bench bench = {.selection = selection,
-                              .device = all ? i : options->device,
-                              .timeout = options->timeout};
+        struct session session = {.selection = selection,
+                                  .device = all ? i : options->device,
+                                  .timeout = options->timeout};
         if (all)
             printf("%sGPU %d\n", i ? "\n" : "", i);
-        code = graver(code, each(&bench, context));
+        code = graver(code, each(&session, context));
     }
     return code;
+}
+
+int shared_select(struct shared_options *options, struct selection *selection,
+                  struct purpose purpose)
+{
+    return selection_open(selection, &options->request, purpose);
 }
 
 static int expand_one(struct selection *selection, const struct workload *base, const void *context)
@@ -158,18 +165,18 @@ int shared_select_one(struct shared_options *options, struct selection *selectio
                       selection->cases);
 }
 
-int shared_conclude_one(const struct bench *bench, const json_t *answer)
+int shared_conclude_one(const struct session *session, const json_t *answer)
 {
     if (!answer)
         return trouble();
     if (answer_is(answer, "right"))
         return EXIT_WELL;
-    const struct item *item = bench->selection->items.at;
-    char *name = case_name(&item->workload, item->variants.at[0]);
-    int code = answer_failed(answer) ? bench_exit_code(answer) : EXIT_TROUBLE;
+    const struct selected *selected = session->selection->workloads.at;
+    char *name = case_name(&selected->workload, selected->variants.at[0]);
+    int code = answer_failed(answer) ? session_exit_code(answer) : EXIT_TROUBLE;
     notice("%s: %s: %s", name, member_text(answer, "outcome"), member_text(answer, "message"));
     if (code == EXIT_WRONG) {
-        char *replay = bench_replay(bench, name);
+        char *replay = session_replay(session, name);
         notice("replay: %s", replay);
         free(replay);
     }

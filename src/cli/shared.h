@@ -3,7 +3,7 @@
 #define CLI_SHARED_H
 
 #include "cli/cli.h"
-#include "drive/bench.h"
+#include "supervisor/session.h"
 
 struct shared_options {
     struct request request;
@@ -25,10 +25,15 @@ extern const struct argp timeout_argp;
 
 void shared_free(struct shared_options *options);
 
-/* Calls `each` with a bench for the device or, under --device all, for every GPU in turn. Returns
+/* Calls `each` with a session for the device or, under --device all, for every GPU in turn. Returns
  * the gravest exit code. */
 int shared_each_device(const struct shared_options *options, const struct selection *selection,
-                       int (*each)(struct bench *bench, const void *context), const void *context);
+                       int (*each)(struct session *session, const void *context),
+                       const void *context);
+
+/* Turns the options into cases. Close the selection either way, before shared_free. */
+int shared_select(struct shared_options *options, struct selection *selection,
+                  struct purpose purpose);
 
 /* Selects exactly one case, with `otherwise` as the variant where none is asked for. Close
  * the selection either way. */
@@ -36,6 +41,6 @@ int shared_select_one(struct shared_options *options, struct selection *selectio
                       const char *otherwise);
 
 /* Shows a failed answer with its replay command, and returns the exit code. A skip is an error. */
-int shared_conclude_one(const struct bench *bench, const json_t *answer);
+int shared_conclude_one(const struct session *session, const json_t *answer);
 
 #endif

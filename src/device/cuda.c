@@ -105,17 +105,17 @@ static int stop(struct device *device, unsigned sample)
     return 0;
 }
 
-static struct verdict verdict_of(const struct tally *tally)
+static struct mismatch mismatch_of(const struct tally *tally)
 {
-    struct verdict verdict = {.wrong = tally->wrong,
-                              .unwritten = tally->unwritten,
-                              .before = tally->before,
-                              .after = tally->after};
-    for (unsigned k = 0; verdict.wrong && k < 4; k++) {
-        verdict.first = ~tally->first[k] >> 16;
-        verdict.got |= (~tally->first[k] & 0xffff) << 16 * k;
+    struct mismatch mismatch = {.wrong = tally->wrong,
+                                .unwritten = tally->unwritten,
+                                .before = tally->before,
+                                .after = tally->after};
+    for (unsigned k = 0; mismatch.wrong && k < 4; k++) {
+        mismatch.first = ~tally->first[k] >> 16;
+        mismatch.got |= (~tally->first[k] & 0xffff) << 16 * k;
     }
-    return verdict;
+    return mismatch;
 }
 
 static int end(struct device *device)
@@ -134,7 +134,7 @@ static int end(struct device *device)
             return -1;
         round->time[sample] = rint(1e6 * milliseconds);
         for (unsigned i = 0; i < SAMPLE_SPANS; i++)
-            round->verdict[sample][i] = verdict_of(&gpu->pinned->tallies[sample][i]);
+            round->mismatch[sample][i] = mismatch_of(&gpu->pinned->tallies[sample][i]);
     }
     return 0;
 }
@@ -206,9 +206,9 @@ static int prove(struct gpu *gpu)
         copy(device, words, span.data, sizeof words))
         return -1;
 
-    const struct verdict *verdict = &round.verdict[0][0];
-    if (words[0] != POISON_A || words[63] != POISON_A || verdict->unwritten != 64 ||
-        verdict->got != POISON_A)
+    const struct mismatch *mismatch = &round.mismatch[0][0];
+    if (words[0] != POISON_A || words[63] != POISON_A || mismatch->unwritten != 64 ||
+        mismatch->got != POISON_A)
         return fail("a small test kernel gave a wrong answer");
     return 0;
 }

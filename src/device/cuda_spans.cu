@@ -50,7 +50,7 @@ __global__ void prepare_kernel(span span, const uint8_t *source)
 
 __global__ void verify_kernel(span span, const uint8_t *expected, tally *tally)
 {
-    verdict own = {};
+    mismatch own = {};
     auto changed = [&](const uint8_t *at) { return *at != match_poison(span.poison, at, 1); };
     share(0, span.before, 1, [&](size_t i) { own.before += changed(span.data - 1 - i); });
     share(0, span.after, 1, [&](size_t i) { own.after += changed(span.data + span.size + i); });

@@ -21,7 +21,7 @@ struct round {
     bool gate_failed;           /* it gave up before all was queued, so the times are void */
     double time[ROUND_SAMPLES]; /* ns */
     double wait[ROUND_SAMPLES]; /* ns of it that were spent waiting for a core, where watched */
-    struct verdict verdict[ROUND_SAMPLES][SAMPLE_SPANS];
+    struct mismatch mismatch[ROUND_SAMPLES][SAMPLE_SPANS];
 };
 
 struct device;

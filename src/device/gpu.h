@@ -29,7 +29,7 @@ struct queue {
     unsigned multiprocessors;
 };
 
-/* A verdict as atomics build it, from all zero. Each of `first` is the complement of (index << 16
+/* A mismatch as atomics build it, from all zero. Each of `first` is the complement of (index << 16
  * | 16 bits of the word), so the greatest of each belongs to the same, first, word. */
 struct tally {
     unsigned long long wrong, unwritten, before, after;

@@ -140,7 +140,7 @@ static uint64_t count_changed(const struct stencil *stencil, const uint8_t *guar
 struct comparison {
     const struct span *span;
     const uint8_t *expected;
-    struct verdict *verdict;
+    struct mismatch *mismatch;
 };
 
 static void compare_piece(void *context, size_t begin, size_t end)
@@ -148,8 +148,8 @@ static void compare_piece(void *context, size_t begin, size_t end)
     const struct comparison *comparison = context;
     if (memcmp(comparison->span->data + begin, comparison->expected + begin, end - begin) == 0)
         return;
-    struct verdict piece = {0};
-    struct verdict *whole = comparison->verdict;
+    struct mismatch piece = {0};
+    struct mismatch *whole = comparison->mismatch;
     match_words(comparison->span, comparison->expected, begin, end, &piece);
 #pragma omp critical
     {
@@ -165,13 +165,13 @@ static void compare_piece(void *context, size_t begin, size_t end)
 static int verify(struct device *device, const struct span *span, const void *expected,
                   unsigned sample, unsigned index)
 {
-    struct verdict *verdict = &device->round->verdict[sample][index];
+    struct mismatch *mismatch = &device->round->mismatch[sample][index];
     struct stencil stencil;
     stencil_fill(&stencil, span->poison);
-    verdict->before = count_changed(&stencil, span->data - span->before, span->before);
-    verdict->after = count_changed(&stencil, span->data + span->size, span->after);
+    mismatch->before = count_changed(&stencil, span->data - span->before, span->before);
+    mismatch->after = count_changed(&stencil, span->data + span->size, span->after);
     if (expected)
-        in_pieces(span->size, compare_piece, &(struct comparison){span, expected, verdict});
+        in_pieces(span->size, compare_piece, &(struct comparison){span, expected, mismatch});
     return 0;
 }
 
@@ -179,7 +179,7 @@ static int begin(struct device *device, struct round *round)
 {
     device->round = round;
     round->gate_failed = false;
-    memset(round->verdict, 0, round->samples * sizeof *round->verdict);
+    memset(round->mismatch, 0, round->samples * sizeof *round->mismatch);
     return 0;
 }
 

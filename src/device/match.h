@@ -23,7 +23,7 @@ struct span {
 };
 
 /* All zero is right. */
-struct verdict {
+struct mismatch {
     uint64_t wrong;     /* words */
     uint64_t unwritten; /* those of them that still hold poison */
     uint64_t first;     /* the index of the first, which held `got` */
@@ -76,20 +76,20 @@ ASSAY_INLINE bool match_tolerates(const struct span *span, uint64_t expected, ui
     return ulps <= bound.ulps || error <= bound.absolute || error <= bound.relative * fabs(want);
 }
 
-/* Adds the words in bytes [begin, end) of the span to the verdict. */
+/* Adds the words in bytes [begin, end) of the span to the mismatch. */
 ASSAY_INLINE void match_words(const struct span *span, const uint8_t *expected, size_t begin,
-                              size_t end, struct verdict *verdict)
+                              size_t end, struct mismatch *mismatch)
 {
     for (size_t at = begin; at < end; at += span->word) {
         uint64_t want = match_load(expected + at, span->word);
         uint64_t got = match_load(span->data + at, span->word);
         if (got == want || (span->is_real && match_tolerates(span, want, got)))
             continue;
-        if (!verdict->wrong++ || at < verdict->first * span->word) {
-            verdict->first = at / span->word;
-            verdict->got = got;
+        if (!mismatch->wrong++ || at < mismatch->first * span->word) {
+            mismatch->first = at / span->word;
+            mismatch->got = got;
         }
-        verdict->unwritten += got == match_poison(span->poison, span->data + at, span->word);
+        mismatch->unwritten += got == match_poison(span->poison, span->data + at, span->word);
     }
 }
 

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "render/figure.h"
 #include "render/parts.h"
 #include "report/context.h"
 #include "report/fields.h"
-#include "report/figure.h"
 
 enum { WIDTH = 280, HEIGHT = 170, LEFT = 40, RIGHT = 22, TOP = 8, BOTTOM = 20 };
 enum { COLOURS = 7, LABEL_ROOM = 36 };

@@ -7,10 +7,12 @@
 #include "report/context.h"
 #include "report/fields.h"
 
+#define FIGURE_TITLE(name) "," #name
+#define FIGURE_VALUE(name) row->name,
+
 static const char heading[] =
     "name,status,suite,variant,role,host,device,checksum,message,date,model,label,"
-    "size,real_time,interval_low,interval_high,bytes_per_second,items_per_second,"
-    "speedup,ceiling_share,peer_ratio,sm_clock,transfer_time\r\n";
+    "size,real_time,interval_low,interval_high" ROW_FIGURES(FIGURE_TITLE) "\r\n";
 
 enum {
     NAME,
@@ -50,16 +52,8 @@ static void put_record(FILE *out, const char *const texts[TEXTS], const struct r
     }
     if (timed)
         fprintf(out, "%.0f", row->size);
-    const double figures[] = {row->time,
-                              row->interval[0],
-                              row->interval[1],
-                              row->bytes_per_second,
-                              row->items_per_second,
-                              row->speedup,
-                              row->ceiling_share,
-                              row->peer_ratio,
-                              row->sm_clock,
-                              row->transfer_time};
+    const double figures[] = {row->time, row->interval[0], row->interval[1],
+                              ROW_FIGURES(FIGURE_VALUE)};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         fputc(',', out);
         if (figures[i] > 0)
@@ -68,16 +62,16 @@ static void put_record(FILE *out, const char *const texts[TEXTS], const struct r
     fputs("\r\n", out);
 }
 
-static void put_mishaps(FILE *out, const mishap_list *mishaps, const char *date, const char *model,
-                        const char *label)
+static void put_untimed_list(FILE *out, const untimed_list *cases, const char *date,
+                             const char *model, const char *label)
 {
-    LIST_EACH(mishap, mishaps) {
+    LIST_EACH(untimed, cases) {
         const char *texts[TEXTS] = {
-            [NAME] = mishap->name,
-            [STATUS] = mishap->kind,
-            [HOST] = mishap->host,
-            [DEVICE] = mishap->device,
-            [MESSAGE] = mishap->message,
+            [NAME] = untimed->name,
+            [STATUS] = untimed->kind,
+            [HOST] = untimed->host,
+            [DEVICE] = untimed->device,
+            [MESSAGE] = untimed->message,
             [DATE] = date,
             [MODEL] = model,
             [LABEL] = label,
@@ -103,8 +97,8 @@ static void put_report(FILE *out, const struct report *report)
         put_record(out, texts, row, true);
         free(notes);
     }
-    put_mishaps(out, &report->failures, date, model, label);
-    put_mishaps(out, &report->skipped, date, model, label);
+    put_untimed_list(out, &report->failures, date, model, label);
+    put_untimed_list(out, &report->skipped, date, model, label);
     free(date);
     free(model);
     free(label);

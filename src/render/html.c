@@ -1,9 +1,9 @@
 /* One page with no script and no link out, so it works offline and text in it cannot run. */
 #include "render/chart.h"
+#include "render/figure.h"
 #include "render/parts.h"
 #include "render/render.h"
 #include "report/context.h"
-#include "report/figure.h"
 
 /* Longer tables start folded. */
 enum { OPEN_CASES = 60, OPEN_LINES = 12 };

@@ -2,11 +2,11 @@
  * fails here. */
 #include <string.h>
 
+#include "render/figure.h"
 #include "render/parts.h"
 #include "render/render.h"
 #include "render/view.h"
 #include "report/context.h"
-#include "report/figure.h"
 
 enum result { PASSED, FAILURE, ERROR, SKIPPED, RESULTS };
 

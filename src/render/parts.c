@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "render/figure.h"
 #include "report/context.h"
-#include "report/figure.h"
 
 struct groups parts_suites(const struct report *report)
 {

@@ -2,12 +2,12 @@
  * CPU's, so that a line stays near 120 columns. */
 #include <string.h>
 
-#include "judge/gate.h"
+#include "regression/compare.h"
+#include "render/figure.h"
 #include "render/parts.h"
 #include "render/render.h"
 #include "render/view.h"
 #include "report/context.h"
-#include "report/figure.h"
 
 enum column { TIME, RATE, SPEEDUP, CEILING, PEER, COLUMNS };
 enum { BAND_CELLS = 14 };
@@ -197,7 +197,7 @@ void render_text(FILE *out, const struct view *view)
         render_table(out, *shown, view->colour);
         if ((*shown)->outcome.judged) {
             fputc('\n', out);
-            gate_print(out, &(*shown)->outcome, VERDICT_FASTER, view->colour);
+            regression_print(out, &(*shown)->outcome, VERDICT_FASTER, view->colour);
         }
     }
     print_apart(out, view_runs(view), view->colour);

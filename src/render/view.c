@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "judge/series.h"
+#include "regression/series.h"
+#include "render/figure.h"
 #include "render/parts.h"
 #include "report/context.h"
 #include "report/fields.h"
-#include "report/figure.h"
 
 /* Lists of what happened when are cut to their newest entries. */
 enum { MAX_STEPS = 20, MAX_RUNS = 16 };

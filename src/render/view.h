@@ -2,7 +2,7 @@
 #ifndef RENDER_VIEW_H
 #define RENDER_VIEW_H
 
-#include "judge/fleet.h"
+#include "regression/fleet.h"
 #include "report/archive.h"
 #include "report/groups.h"
 

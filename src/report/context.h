@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "base/text.h"
-#include "report/grid.h"
+#include "render/grid.h"
 
 /* Refuses a context in which a member that decides anything has the wrong type. */
 int context_check(const json_t *context);

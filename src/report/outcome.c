@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "render/figure.h"
 #include "report/fields.h"
-#include "report/figure.h"
 
 static const char *const outcome_words[] = {
     [EXIT_WELL] = "passed",

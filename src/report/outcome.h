@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "base/text.h"
-#include "report/grid.h"
+#include "render/grid.h"
 
 /* Worst first. */
 enum verdict {

@@ -60,28 +60,21 @@ static int read_row(struct report *report, const json_t *object)
         .peer = fields_text(&fields, "peer", ""),
         .role = fields_choice(&fields, "role", role_names, COUNT_OF(role_names)),
         .size = fmin(fmax(member_number(params, "size"), 0), 0x1p63),
-        .bytes_per_second = fields_amount(&fields, "bytes_per_second"),
-        .items_per_second = fields_amount(&fields, "items_per_second"),
-        .speedup = fields_amount(&fields, "speedup"),
-        .peer_ratio = fields_amount(&fields, "peer_ratio"),
-        .wait_time = fields_amount(&fields, "wait_time"),
-        .sm_clock = fields_amount(&fields, "sm_clock"),
-        .ceiling_time = fields_amount(&fields, "ceiling_time"),
-        .ceiling_share = fields_amount(&fields, "ceiling_share"),
-        .transfer_time = fields_amount(&fields, "transfer_time"),
         .notes = fields_texts(&fields, "notes"),
     };
+#define READ_FIGURE(name) row.name = fields_amount(&fields, #name);
+    ROW_FIGURES(READ_FIGURE)
     row.on_gpu = strcmp(row.device, "cpu") != 0;
     read_times(&row, &fields);
     LIST_ADD(&report->rows, row);
     return fields.status;
 }
 
-static int read_mishap(struct report *report, const json_t *object, bool skipped)
+static int read_untimed(struct report *report, const json_t *object, bool skipped)
 {
     struct fields fields = fields_of(object);
     fields_need(&fields, "name");
-    struct mishap mishap = {
+    struct untimed untimed = {
         .name = fields_text(&fields, "name", ""),
         .kind = fields_text(&fields, "kind", skipped ? "skipped" : "error"),
         .message = fields_text(&fields, skipped ? "reason" : "message", ""),
@@ -89,18 +82,18 @@ static int read_mishap(struct report *report, const json_t *object, bool skipped
         .host = fields_text(&fields, "host", member_text(report->context, "host_name")),
         .device = fields_text(&fields, "device", context_device(report->context)),
     };
-    LIST_ADD(skipped ? &report->skipped : &report->failures, mishap);
+    LIST_ADD(skipped ? &report->skipped : &report->failures, untimed);
     return fields.status;
 }
 
 static int read_failure(struct report *report, const json_t *object)
 {
-    return read_mishap(report, object, false);
+    return read_untimed(report, object, false);
 }
 
 static int read_skip(struct report *report, const json_t *object)
 {
-    return read_mishap(report, object, true);
+    return read_untimed(report, object, true);
 }
 
 static int read_each(struct report *report, struct fields *top, const char *key,
@@ -190,15 +183,15 @@ void report_shed(struct report *report)
     report->root = rest;
 }
 
-static void free_mishaps(mishap_list *mishaps)
+static void free_untimed_list(untimed_list *cases)
 {
-    LIST_EACH(mishap, mishaps) {
-        char *texts[] = {mishap->name,   mishap->kind, mishap->message,
-                         mishap->replay, mishap->host, mishap->device};
+    LIST_EACH(untimed, cases) {
+        char *texts[] = {untimed->name,   untimed->kind, untimed->message,
+                         untimed->replay, untimed->host, untimed->device};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             free(texts[i]);
     }
-    free(mishaps->at);
+    free(cases->at);
 }
 
 void report_free(struct report *report)
@@ -212,8 +205,8 @@ void report_free(struct report *report)
     }
     free(report->rows.at);
     free(report->by_name);
-    free_mishaps(&report->failures);
-    free_mishaps(&report->skipped);
+    free_untimed_list(&report->failures);
+    free_untimed_list(&report->skipped);
     outcome_free(&report->outcome);
     free(report->name);
     json_decref(report->root);

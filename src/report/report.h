@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "report/outcome.h"
+#include "report/row_figures.h"
 
 enum { REPORT_FORMAT = 1, REPORT_MAX_SAMPLES = 16 };
 
@@ -25,16 +26,15 @@ struct row {
     double interval[2];
     double samples[REPORT_MAX_SAMPLES]; /* ascending */
     size_t sample_count;
-    double bytes_per_second, items_per_second, speedup, peer_ratio;
-    double sm_clock, ceiling_time, ceiling_share, transfer_time, wait_time;
+    ROW_FIGURES(ROW_FIGURE_MEMBER)
     text_list notes;
 };
 
 /* A failed case, or a skipped one, whose kind is "skipped" and whose message is the reason. */
-struct mishap {
+struct untimed {
     char *name, *kind, *message, *replay, *host, *device;
 };
-typedef LIST(struct mishap) mishap_list;
+typedef LIST(struct untimed) untimed_list;
 
 struct report {
     json_t *root;
@@ -42,7 +42,7 @@ struct report {
     char *name; /* for messages: the path, where it has one */
     bool complete;
     LIST(struct row) rows;
-    mishap_list failures, skipped;
+    untimed_list failures, skipped;
     struct outcome outcome;
     const struct row **by_name;
 };

@@ -57,13 +57,13 @@ static int time_fastest(struct mover *mover, double *time)
     return time_mover(mover, MOST_SAMPLES, time);
 }
 
-int ceiling_measure(const struct stage *stage, double *time)
+int ceiling_measure(const struct workspace *workspace, double *time)
 {
-    const struct side *gpu = &stage->gpu;
+    const struct side *gpu = &workspace->gpu;
     struct mover mover = {.device = gpu->device,
                           .from = gpu->arena,
                           .to = gpu->work_arena,
-                          .traffic = job_traffic(&stage->job)};
+                          .traffic = job_traffic(&workspace->job)};
     trace_push("ceiling");
     int status = time_fastest(&mover, time);
     trace_pop();

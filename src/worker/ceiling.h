@@ -2,11 +2,11 @@
 #ifndef WORKER_CEILING_H
 #define WORKER_CEILING_H
 
-#include "worker/stage.h"
+#include "worker/workspace.h"
 
 /* Of a kernel that only reads and writes as many bytes as the workload, in its fastest launch
  * shape. It overwrites the GPU's work buffers. */
-int ceiling_measure(const struct stage *stage, double *time);
+int ceiling_measure(const struct workspace *workspace, double *time);
 
 /* Of a kernel that does nothing. */
 int ceiling_empty_kernel(struct device *gpu, double *time);

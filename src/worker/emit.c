@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "base/file.h"
-#include "worker/stage.h"
+#include "worker/workspace.h"
 
 /* printf would be ten times slower than the rest of the command together. */
 static int write_hex(int fd, const struct assay_buffer *buffer)

@@ -13,7 +13,7 @@ enum { QUANTILES = 16, MOST_PROBES = 1000, PROFILED_SAMPLES = 3, QUEUED_CALLS = 
 
 static int take_round(void *context, struct round *round)
 {
-    return trial_round(context, round);
+    return runner_round(context, round);
 }
 
 /* Each probe keeps the GPU busy, so an idle card comes up to speed meanwhile. */
@@ -29,22 +29,22 @@ static int settle_clock(struct device *gpu, double *megahertz)
     return 0;
 }
 
-static int take_samples(struct trial *trial, struct samples *samples, bool once, double clocks[2])
+static int take_samples(struct runner *runner, struct samples *samples, bool once, double clocks[2])
 {
     struct device *device = samples->device;
-    if (once && trial->variant == &reference_variant) {
-        samples->time[samples->count++] = trial->stage->reference_time;
+    if (once && runner->variant == &reference_variant) {
+        samples->time[samples->count++] = runner->workspace->reference_time;
         samples_summarise(samples);
         return 0;
     }
-    int status = once ? 0 : trial_warm(trial);
-    if (status || (status = trial_place(trial, GUARDED, POISON_A)))
+    int status = once ? 0 : runner_warm(runner);
+    if (status || (status = runner_place(runner, GUARDED, POISON_A)))
         return status;
     /* Work on another stream could end during a sample's flush, between its poison and its check.
      * These calls have no flush: short work is over before the first poison, and long work cannot
      * keep step with them. */
     struct round queued = {.samples = QUEUED_CALLS, .gated = true};
-    if (samples->gated && (status = trial_round(trial, &queued)))
+    if (samples->gated && (status = runner_round(runner, &queued)))
         return status;
     bool has_clock = device->ops->clock && !trace_is_profiled();
     if (has_clock && settle_clock(device, &clocks[0]))
@@ -60,7 +60,7 @@ static void note(json_t *row, json_t *text)
     json_array_append_new(json_object_get(row, "notes"), text);
 }
 
-static void add_times(json_t *row, const struct trial *trial, const struct samples *samples)
+static void add_times(json_t *row, const struct runner *runner, const struct samples *samples)
 {
     json_t *quantiles = json_array();
     const size_t count = MIN(samples->count, QUANTILES);
@@ -72,15 +72,15 @@ static void add_times(json_t *row, const struct trial *trial, const struct sampl
 
     /* No call takes no time, even where the timer is too coarse to see it. */
     const double time = fmax(samples->median, 1);
-    const struct traffic traffic = job_traffic(&trial->job);
+    const struct traffic traffic = job_traffic(&runner->job);
     json_object_update_new(
         row, json_pack("{sf sf ss sI si s[ff] so sf sf ss s[]}", "real_time", time, "cpu_time",
                        time, "time_unit", "ns", "iterations", (json_int_t)samples->count, "threads",
-                       trial->job.threads, "interval", fmax(samples->interval[0], 1),
+                       runner->job.threads, "interval", fmax(samples->interval[0], 1),
                        fmax(samples->interval[1], 1), "samples", quantiles, "bytes_per_second",
                        1e9 * (double)(traffic.read + traffic.written) / time, "items_per_second",
-                       1e9 * (double)trial->job.items / time, "checksum",
-                       checksum_text(trial->stage->checksum).text, "notes"));
+                       1e9 * (double)runner->job.items / time, "checksum",
+                       checksum_text(runner->workspace->checksum).text, "notes"));
 
     const double wait = rint(stats_quantile(samples->wait, samples->count, 0.5));
     if (wait > 0.05 * time) {
@@ -96,33 +96,33 @@ static void add_times(json_t *row, const struct trial *trial, const struct sampl
 }
 
 /* The output's way down is timed into pages that are already there, as the input's way up was. */
-static int time_transfer(struct trial *trial)
+static int time_transfer(struct runner *runner)
 {
-    struct stage *stage = trial->stage;
-    struct device *host = stage->host.device;
+    struct workspace *workspace = runner->workspace;
+    struct device *host = workspace->host.device;
     for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
-        const struct span span = stage_span(&trial->job.buffer[i], stage->host.work[i]);
-        if (trial->job.buffer[i].use == ASSAY_OUT)
+        const struct span span = workspace_span(&runner->job.buffer[i], workspace->host.work[i]);
+        if (runner->job.buffer[i].use == ASSAY_OUT)
             host->ops->prepare(host, &span, NULL);
     }
     uint64_t started = number_now();
-    if (trial_fetch(trial))
+    if (runner_fetch(runner))
         return -1;
-    stage->transfer_time = stage->upload_time + (double)(number_now() - started);
+    workspace->transfer_time = workspace->upload_time + (double)(number_now() - started);
     return 0;
 }
 
-static int add_gpu_figures(json_t *row, struct trial *trial, const struct samples *samples,
+static int add_gpu_figures(json_t *row, struct runner *runner, const struct samples *samples,
                            const double clocks[2])
 {
-    struct stage *stage = trial->stage;
-    if (!stage->ceiling_time &&
-        (time_transfer(trial) || ceiling_measure(stage, &stage->ceiling_time)))
+    struct workspace *workspace = runner->workspace;
+    if (!workspace->ceiling_time &&
+        (time_transfer(runner) || ceiling_measure(workspace, &workspace->ceiling_time)))
         return -1;
-    double share = stage->ceiling_time / fmax(samples->median, 1);
+    double share = workspace->ceiling_time / fmax(samples->median, 1);
     json_object_update_new(row, json_pack("{sf sf sf sf}", "sm_clock", rint(clocks[1]),
-                                          "ceiling_time", stage->ceiling_time, "ceiling_share",
-                                          share, "transfer_time", stage->transfer_time));
+                                          "ceiling_time", workspace->ceiling_time, "ceiling_share",
+                                          share, "transfer_time", workspace->transfer_time));
 
     if (!samples->gated)
         note(row,
@@ -135,27 +135,28 @@ static int add_gpu_figures(json_t *row, struct trial *trial, const struct sample
     return 0;
 }
 
-int measure(struct trial *trial, bool once, json_t *row)
+int measure(struct runner *runner, bool once, json_t *row)
 {
-    struct stage *stage = trial->stage;
+    struct workspace *workspace = runner->workspace;
     const bool profiled = trace_is_profiled();
     struct samples samples = {
-        .device = trial->side->device,
+        .device = runner->side->device,
         .take = take_round,
-        .context = trial,
+        .context = runner,
         .most = once       ? 1
                 : profiled ? PROFILED_SAMPLES
                            : MOST_SAMPLES,
-        .gated = trial->side == &stage->gpu && !profiled,
+        .gated = runner->side == &workspace->gpu && !profiled,
     };
-    if (!stage->checksum)
-        stage->checksum = stage_checksum(stage, stage->host.expected);
+    if (!workspace->checksum)
+        workspace->checksum = workspace_checksum(workspace, workspace->host.expected);
 
     double clocks[2] = {0};
-    int status = take_samples(trial, &samples, once, clocks);
+    int status = take_samples(runner, &samples, once, clocks);
     if (status)
         return status;
-    add_times(row, trial, &samples);
-    return trial->side == &stage->gpu && !profiled ? add_gpu_figures(row, trial, &samples, clocks)
-                                                   : 0;
+    add_times(row, runner, &samples);
+    return runner->side == &workspace->gpu && !profiled
+               ? add_gpu_figures(row, runner, &samples, clocks)
+               : 0;
 }

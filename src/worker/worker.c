@@ -48,64 +48,64 @@ static json_t *variant_error(struct worker *worker, struct device *device)
     return reply;
 }
 
-static int check_guarded(struct worker *worker, struct trial *trial, unsigned repeats)
+static int check_guarded(struct worker *worker, struct runner *runner, unsigned repeats)
 {
     struct round first = {.samples = 1,
                           .gated = !trace_is_profiled() &&
-                                   !variant_list_has(&worker->ungated, trial->variant)};
-    const bool spared = trial->side == &trial->stage->host && !repeats;
-    const bool once = trial->job.size > (spared ? LARGE_BYTES : HUGE_BYTES);
-    int status = once ? 0 : trial_warm(trial);
-    if (status || (status = trial_place(trial, GUARDED, POISON_A)) ||
-        (status = trial_round(trial, &first)))
+                                   !variant_list_has(&worker->ungated, runner->variant)};
+    const bool spared = runner->side == &runner->workspace->host && !repeats;
+    const bool once = runner->job.size > (spared ? LARGE_BYTES : HUGE_BYTES);
+    int status = once ? 0 : runner_warm(runner);
+    if (status || (status = runner_place(runner, GUARDED, POISON_A)) ||
+        (status = runner_round(runner, &first)))
         return status;
     if (first.gate_failed)
-        LIST_ADD(&worker->ungated, trial->variant);
-    if (once || (status = trial_place(trial, GUARDED, POISON_B)))
+        LIST_ADD(&worker->ungated, runner->variant);
+    if (once || (status = runner_place(runner, GUARDED, POISON_B)))
         return status;
-    return trial_round(
-        trial, &(struct round){.samples = repeats < ROUND_SAMPLES ? repeats + 1 : ROUND_SAMPLES});
+    return runner_round(
+        runner, &(struct round){.samples = repeats < ROUND_SAMPLES ? repeats + 1 : ROUND_SAMPLES});
 }
 
-static int check_placed(struct worker *worker, struct trial *trial, enum placement placement,
+static int check_placed(struct worker *worker, struct runner *runner, enum placement placement,
                         const char *phase)
 {
     announce(worker, phase, false);
-    int status = trial_place(trial, placement, POISON_A);
-    return status ? status : trial_call(trial);
+    int status = runner_place(runner, placement, POISON_A);
+    return status ? status : runner_call(runner);
 }
 
-static int check(struct worker *worker, struct trial *trial, unsigned repeats)
+static int check(struct worker *worker, struct runner *runner, unsigned repeats)
 {
-    const struct traffic traffic = job_traffic(&trial->job);
+    const struct traffic traffic = job_traffic(&runner->job);
     bool has_input = false;
     for (int i = 0; i < ASSAY_MAX_BUFFERS; i++)
-        has_input |= buffer_is_read(&trial->job.buffer[i]);
+        has_input |= buffer_is_read(&runner->job.buffer[i]);
 
-    int status = check_guarded(worker, trial, repeats);
-    if (!status && has_input && trial->job.size < FENCED_SIZE) {
+    int status = check_guarded(worker, runner, repeats);
+    if (!status && has_input && runner->job.size < FENCED_SIZE) {
         status =
-            check_placed(worker, trial, FENCE_AFTER,
+            check_placed(worker, runner, FENCE_AFTER,
                          "only where an unmapped page follows the input: it reads past the input");
         if (!status)
             status = check_placed(
-                worker, trial, FENCE_BEFORE,
+                worker, runner, FENCE_BEFORE,
                 "only where an unmapped page precedes the input: it reads before the input");
     }
     if (!status && traffic.buffers <= EXACT_BYTES)
-        status = check_placed(worker, trial, EXACT,
+        status = check_placed(worker, runner, EXACT,
                               "only where each buffer is an allocation of its exact size");
     return status;
 }
 
 /* A wrong answer in the warm-up must not keep the case from being profiled. */
-static int profile(struct trial *trial, const char *name)
+static int profile(struct runner *runner, const char *name)
 {
-    if (trial_warm(trial) < 0 || trial_place(trial, GUARDED, POISON_A))
+    if (runner_warm(runner) < 0 || runner_place(runner, GUARDED, POISON_A))
         return -1;
-    trial->isolated = true;
-    trial->range = name;
-    return trial_call(trial);
+    runner->isolated = true;
+    runner->range = name;
+    return runner_call(runner);
 }
 
 static bool has_mode(const json_t *order, const char *mode)
@@ -113,33 +113,33 @@ static bool has_mode(const json_t *order, const char *mode)
     return strcmp(member_text(order, "mode"), mode) == 0;
 }
 
-static int call_variant(struct worker *worker, struct trial *trial, const json_t *order,
+static int call_variant(struct worker *worker, struct runner *runner, const json_t *order,
                         json_t *row)
 {
     if (has_mode(order, "time"))
-        return measure(trial, json_is_true(json_object_get(order, "once")), row);
+        return measure(runner, json_is_true(json_object_get(order, "once")), row);
     if (has_mode(order, "check"))
-        return check(worker, trial,
+        return check(worker, runner,
                      (unsigned)json_integer_value(json_object_get(order, "repeats")));
     if (has_mode(order, "profile"))
-        return profile(trial, member_text(order, "case"));
+        return profile(runner, member_text(order, "case"));
 
-    int status = trial_place(trial, GUARDED, POISON_A) ? -1 : trial_call(trial);
-    return status < 0 || trial_fetch(trial) ? -1 : status;
+    int status = runner_place(runner, GUARDED, POISON_A) ? -1 : runner_call(runner);
+    return status < 0 || runner_fetch(runner) ? -1 : status;
 }
 
 static int emit(struct worker *worker, uint8_t *const *data, const json_t *order)
 {
-    const struct assay_job job = stage_job(&worker->stage, data);
+    const struct assay_job job = workspace_job(&worker->workspace, data);
     announce(worker, "while its output was written", true);
     return emit_outputs(worker->output, &job, json_is_true(json_object_get(order, "hex")));
 }
 
-static json_t *wrong_answer(struct worker *worker, struct trial *trial)
+static json_t *wrong_answer(struct worker *worker, struct runner *runner)
 {
-    struct device *device = trial->side->device;
+    struct device *device = runner->side->device;
     announce(worker, "while a wrong answer was examined", false);
-    struct diagnosis diagnosis = diagnose(trial);
+    struct diagnosis diagnosis = diagnose(runner);
     json_t *reply = answer(device->ops->drain(device) ? "crash" : "wrong", diagnosis.message);
     json_object_set_new(reply, "cause", json_string(diagnosis.cause));
     free(diagnosis.message);
@@ -149,33 +149,33 @@ static json_t *wrong_answer(struct worker *worker, struct trial *trial)
 static json_t *try_variant(struct worker *worker, const struct assay_variant *variant,
                            const json_t *order)
 {
-    struct trial trial;
+    struct runner runner;
     json_t *row = json_object();
     json_t *reply;
-    int status = trial_open(&trial, &worker->stage, variant);
-    struct device *device = trial.side->device;
+    int status = runner_open(&runner, &worker->workspace, variant);
+    struct device *device = runner.side->device;
     if (!status)
-        status = call_variant(worker, &trial, order, row);
+        status = call_variant(worker, &runner, order, row);
 
     if (status < 0 || device->ops->drain(device))
         reply = variant_error(worker, device);
-    else if (has_mode(order, "emit") && emit(worker, worker->stage.host.work, order))
+    else if (has_mode(order, "emit") && emit(worker, worker->workspace.host.work, order))
         reply = machine_error();
     else if (status == WRONG)
-        reply = wrong_answer(worker, &trial);
+        reply = wrong_answer(worker, &runner);
     else
         reply = json_pack("{ss sO}", "outcome", "right", "row", row);
 
-    trial_close(&trial);
+    runner_close(&runner);
     json_decref(row);
     if (status)
-        stage_forget(&worker->stage);
+        workspace_forget(&worker->workspace);
     return reply;
 }
 
 static json_t *serve_case(struct worker *worker, const json_t *order)
 {
-    struct stage *stage = &worker->stage;
+    struct workspace *workspace = &worker->workspace;
     struct workload workload;
     struct assay_job job;
     const struct assay_variant *variant =
@@ -184,18 +184,20 @@ static json_t *serve_case(struct worker *worker, const json_t *order)
         return machine_error();
     job.arg = variant->arg;
     const char *declined = variant->declines ? variant->declines(&job) : NULL;
-    struct device *device = variant->where == ASSAY_CUDA ? stage->gpu.device : stage->host.device;
+    struct device *device =
+        variant->where == ASSAY_CUDA ? workspace->gpu.device : workspace->host.device;
     if (declined || !device)
         return answer("skipped", declined ? declined : "there is no GPU");
     job.arg = 0;
 
     const bool reference_only = has_mode(order, "emit") && variant == &reference_variant;
     announce(worker, "while the input and the reference's answer were made", false);
-    if (stage_load(stage, &workload, &job, reference_only) ||
-        (variant->where == ASSAY_CUDA && stage_upload(stage)))
+    if (workspace_load(workspace, &workload, &job, reference_only) ||
+        (variant->where == ASSAY_CUDA && workspace_upload(workspace)))
         return machine_error();
     if (reference_only)
-        return emit(worker, stage->host.expected, order) ? machine_error() : answer("right", NULL);
+        return emit(worker, workspace->host.expected, order) ? machine_error()
+                                                             : answer("right", NULL);
 
     announce(worker, "", false);
     if (variant->setup && !variant_list_has(&worker->set_up, variant)) {
@@ -235,20 +237,20 @@ int worker_open(struct worker *worker, int gpu, json_t *about)
 #ifdef _OPENMP
     omp_set_num_threads(machine_cores());
 #endif
-    struct stage *stage = &worker->stage;
-    stage->host.device = device_open_host();
-    int status = gpu < 0 ? 0 : device_open_gpu(gpu, &stage->gpu.device, about);
+    struct workspace *workspace = &worker->workspace;
+    workspace->host.device = device_open_host();
+    int status = gpu < 0 ? 0 : device_open_gpu(gpu, &workspace->gpu.device, about);
 
     double empty;
-    if (!status && stage->gpu.device && !trace_is_profiled() &&
-        !(status = ceiling_empty_kernel(stage->gpu.device, &empty)))
+    if (!status && workspace->gpu.device && !trace_is_profiled() &&
+        !(status = ceiling_empty_kernel(workspace->gpu.device, &empty)))
         json_object_set_new(about, "empty_kernel_time", json_real(empty));
     return status;
 }
 
 void worker_close(struct worker *worker)
 {
-    stage_close(&worker->stage);
+    workspace_close(&worker->workspace);
     free(worker->set_up.at);
     free(worker->ungated.at);
 }

@@ -14,7 +14,7 @@
 #ifndef WORKER_WORKER_H
 #define WORKER_WORKER_H
 
-#include "worker/stage.h"
+#include "worker/workspace.h"
 
 struct worker {
     /* Set by the caller. */
@@ -26,7 +26,7 @@ struct worker {
     void (*announce)(void *context, const char *phase, bool waits);
     void *context;
 
-    struct stage stage;
+    struct workspace workspace;
     const char *phase;
     variant_list set_up;
     variant_list ungated; /* those that make the gate give up */

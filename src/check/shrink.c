@@ -1,0 +1,95 @@
+#include "check/shrink.h"
+
+#include <sys/param.h>
+
+#include "base/number.h"
+#include "report/fields.h"
+
+/* A crash costs a new worker and a hang a whole timeout, so shrinking has an end. */
+#define MOST_NS 20000000000U
+
+/* Tried one by one, since failures at small values follow no order. */
+enum { SMALL_STEPS = 16 };
+
+struct shrinker {
+    struct session *session;
+    struct failure *failure;
+    uint64_t deadline;
+    bool has_shrunk;
+};
+
+bool shrink_is_alike(const json_t *a, const json_t *b)
+{
+    return answer_is(a, member_text(b, "outcome")) &&
+           strcmp(member_text(a, "cause"), member_text(b, "cause")) == 0;
+}
+
+/* Keeps the change where the case still fails in the same way. */
+static bool still_fails(struct shrinker *shrinker, int slot, struct assay_value value)
+{
+    struct failure *failure = shrinker->failure;
+    struct selected selected = {.workload = failure->workload};
+    struct assay_job job;
+    selected.workload.value[slot] = value;
+    if (number_now() > shrinker->deadline || workload_plan(&selected.workload, &job) ||
+        param_equal(selected.workload.value[slot], failure->workload.value[slot]))
+        return false;
+    selected.traffic = job_traffic(&job);
+
+    int repeats = selected.traffic.buffers < 1 << 20 ? MANY_REPEATS : 0;
+    json_t *answer = session_ask(shrinker->session, &selected, failure->variant,
+                                 json_pack("{ss si}", "mode", "check", "repeats", repeats));
+    if (!answer || !shrink_is_alike(answer, failure->answer)) {
+        json_decref(answer);
+        return false;
+    }
+    json_decref(failure->answer);
+    failure->answer = answer;
+    failure->workload = selected.workload;
+    shrinker->has_shrunk = true;
+    return true;
+}
+
+/* Lowers a number in multiples of `step`: the smallest values first, then by halving the gap. */
+static void lower(struct shrinker *shrinker, int slot, uint64_t step)
+{
+    const struct workload *workload = &shrinker->failure->workload;
+    const struct assay_value *value = &workload->value[slot];
+    uint64_t passes = workload->suite->param[slot]->min;
+    for (int i = 0; i < SMALL_STEPS && passes < value->lo; i++, passes += step) {
+        if (still_fails(shrinker, slot, param_number(passes)))
+            return;
+    }
+    for (uint64_t stride = step; passes < value->lo; stride = MIN(stride, UINT64_MAX / 2) * 2) {
+        uint64_t next = passes + MIN(stride, (value->lo - passes) / step / 2 * step);
+        if (!still_fails(shrinker, slot, param_number(next)))
+            passes = next + step;
+    }
+}
+
+static void shrink_slot(struct shrinker *shrinker, int slot)
+{
+    struct workload workload = shrinker->failure->workload;
+    const struct assay_value preset = workload.suite->preset[slot];
+    struct assay_job job;
+    if (workload_is_given(&workload, slot))
+        return;
+    if (slot == SLOT_SIZE) {
+        if (!workload.input && workload_plan(&workload, &job) == 0)
+            lower(shrinker, slot, job.unit);
+    } else if (!param_equal(workload.value[slot], preset) && !still_fails(shrinker, slot, preset) &&
+               workload.value[slot].word == ASSAY_NUMBER) {
+        lower(shrinker, slot, 1);
+    }
+}
+
+void shrink(struct session *session, struct failure *failure)
+{
+    struct shrinker shrinker = {
+        .session = session, .failure = failure, .deadline = number_now() + MOST_NS};
+    do {
+        shrinker.has_shrunk = false;
+        for (int slot = 0; slot < failure->workload.suite->slots; slot++)
+            shrink_slot(&shrinker, slot);
+    } while (shrinker.has_shrunk);
+}

@@ -1,0 +1,15 @@
+/* The workloads on which `assay check` hunts. They follow from what a suite declares. */
+#ifndef CHECK_SWEEP_H
+#define CHECK_SWEEP_H
+
+#include "case/selection.h"
+
+struct sweep_options {
+    bool full;     /* also past 2^31 and 2^32 bytes, and the suite's huge workloads */
+    uint64_t seed; /* of the random workloads */
+};
+
+/* A purpose's `expand`, whose context is a struct sweep_options. */
+int sweep_expand(struct selection *selection, const struct workload *base, const void *context);
+
+#endif

@@ -1,0 +1,40 @@
+/* The regression gate. docs/nightly.md gives its rules. */
+#ifndef REGRESSION_COMPARE_H
+#define REGRESSION_COMPARE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "regression/series.h"
+#include "report/report.h"
+
+/* All zero is the defaults. */
+struct regression_options {
+    struct floors floors; /* each replaces the device's own where it is above 0 */
+    bool any_hardware;
+    bool list_all;       /* also print the cases that are the same or new */
+    const char *exclude; /* a file that is no part of the history: the one to be judged */
+};
+
+struct regression;
+
+/* Loads `old`, a report or a folder of them, as the baseline for a run with this context. An empty
+ * folder is a first night. NULL where nothing in it can judge such a run. */
+struct regression *regression_open(const char *old, const json_t *context,
+                                   const struct regression_options *options);
+
+/* A new array of the names of the gating cases that are slower or too noisy. */
+json_t *regression_suspects(struct regression *regression, const struct report *report);
+
+/* Judges the report, records the outcome in it, prints that unless `out` is NULL, and returns the
+ * exit code. */
+int regression_conclude(struct regression *regression, struct report *report, FILE *out,
+                        bool colour);
+
+/* Prints an outcome: what differs, the cases up to `mildest`, and the summary. */
+void regression_print(FILE *out, const struct outcome *outcome, enum verdict mildest, bool colour);
+
+/* Takes NULL too. */
+void regression_close(struct regression *regression);
+
+#endif

@@ -1,0 +1,163 @@
+#include "regression/fleet.h"
+
+#include <string.h>
+
+#include "base/stats.h"
+#include "regression/series.h"
+#include "render/figure.h"
+#include "report/context.h"
+#include "report/groups.h"
+
+/* Wider than the gate's floors, as healthy cards of one model differ by 2%. */
+static const struct floors card_floors = {.relative = 0.05, .absolute = 1500};
+
+enum {
+    MIN_CARDS = 3,   /* of two times, either could be the odd one */
+    SLOW_SHARE = 10, /* a card is slow where one case in this many is */
+};
+
+struct card {
+    const char *host, *device;
+    char *code; /* of its newest report; reports of other code do not count */
+    size_t compared, slow, wrong;
+    const struct row *slowest;
+    double slowest_ratio;
+    const struct untimed *failure;
+};
+
+/* A card's newest result for a case: a row or a failure. */
+struct reading {
+    struct card *card;
+    const struct row *row;
+    const struct untimed *failure;
+};
+
+struct survey {
+    struct groups cards; /* by UUID; one card each */
+    struct groups cases; /* by code and name; readings */
+    struct groups seen;  /* by UUID and name */
+};
+
+static void add_reading(struct survey *survey, const char *code, const char *name, struct card at,
+                        struct reading reading)
+{
+    if (strcmp(at.device, "cpu") == 0)
+        return;
+    if (!groups_find(&survey->cards, at.device)) {
+        at.code = text_copy(code);
+        groups_add(&survey->cards, at.device, memcpy(must(malloc(sizeof at)), &at, sizeof at));
+    }
+    reading.card = (struct card *)groups_find(&survey->cards, at.device)->members.at[0];
+    if (strcmp(reading.card->code, code) != 0)
+        return;
+
+    char *own = text_format("%s %s", at.device, name);
+    if (!groups_find(&survey->seen, own)) {
+        char *shared = text_format("%s %s", code, name);
+        groups_add(&survey->seen, own, NULL);
+        groups_add(&survey->cases, shared,
+                   memcpy(must(malloc(sizeof reading)), &reading, sizeof reading));
+        free(shared);
+    }
+    free(own);
+}
+
+static void add_report(struct survey *survey, const struct report *report)
+{
+    if (!context_has_gpu(report->context) || context_profiled(report->context))
+        return;
+    char *code = context_code(report->context);
+    text_append(&code, " on %s", context_model(report->context));
+    LIST_EACH(row, &report->rows)
+        add_reading(survey, code, row->name,
+                    (struct card){.host = row->host, .device = row->device},
+                    (struct reading){.row = row});
+    LIST_EACH(failure, &report->failures)
+        add_reading(survey, code, failure->name,
+                    (struct card){.host = failure->host, .device = failure->device},
+                    (struct reading){.failure = failure});
+    free(code);
+}
+
+static void weigh(const struct reading *reading, double median, size_t timed)
+{
+    struct card *card = reading->card;
+    card->compared++;
+    if (reading->failure) {
+        card->wrong++;
+        card->failure = card->failure ? card->failure : reading->failure;
+    } else if (timed >= MIN_CARDS &&
+               reading->row->interval[0] > median + series_margin(median, 0, card_floors)) {
+        card->slow++;
+        if (reading->row->time / median > card->slowest_ratio) {
+            card->slowest = reading->row;
+            card->slowest_ratio = reading->row->time / median;
+        }
+    }
+}
+
+static void weigh_case(const struct group *readings)
+{
+    double *times = must(calloc(readings->members.count, sizeof *times));
+    size_t timed = 0;
+    LIST_EACH(member, &readings->members) {
+        const struct reading *reading = *member;
+        if (reading->row)
+            times[timed++] = reading->row->time;
+    }
+    stats_sort(times, timed);
+    /* A case that most cards fail is the code's fault. */
+    if (readings->members.count > 1 && 2 * timed >= readings->members.count)
+        LIST_EACH(member, &readings->members)
+            weigh(*member, stats_quantile(times, timed, 0.5), timed);
+    free(times);
+}
+
+static void accuse(struct fleet *fleet, const struct card *card)
+{
+    fleet->cards += card->compared > 0;
+    if (card->failure)
+        LIST_ADD(&fleet->outliers,
+                 (struct outlier){
+                     card->host, card->device, "wrong",
+                     text_format("fails %zu of %zu cases that other cards pass, such as %s: %s",
+                                 card->wrong, card->compared, card->failure->name,
+                                 card->failure->message)});
+    if (card->slowest && SLOW_SHARE * card->slow >= card->compared)
+        LIST_ADD(&fleet->outliers,
+                 (struct outlier){
+                     card->host, card->device, "slow",
+                     text_format("behind the median card in %zu of %zu cases, at worst %s in %s",
+                                 card->slow, card->compared,
+                                 figure_change(card->slowest_ratio).text, card->slowest->name)});
+}
+
+struct fleet fleet_of(const struct archive *archive)
+{
+    struct survey survey = {0};
+    for (size_t i = archive->count; i--;)
+        add_report(&survey, &archive->at[i].report);
+    LIST_EACH(readings, &survey.cases) {
+        weigh_case(readings);
+        LIST_EACH(reading, &readings->members)
+            free((void *)*reading);
+    }
+    struct fleet fleet = {0};
+    LIST_EACH(group, &survey.cards) {
+        struct card *card = (struct card *)group->members.at[0];
+        accuse(&fleet, card);
+        free(card->code);
+        free(card);
+    }
+    groups_free(&survey.cards);
+    groups_free(&survey.cases);
+    groups_free(&survey.seen);
+    return fleet;
+}
+
+void fleet_free(struct fleet *fleet)
+{
+    LIST_EACH(outlier, &fleet->outliers)
+        free(outlier->evidence);
+    free(fleet->outliers.at);
+}

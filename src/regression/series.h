@@ -1,0 +1,36 @@
+/* One case's times from run to run: its level, its noise, and where it stepped. */
+#ifndef REGRESSION_SERIES_H
+#define REGRESSION_SERIES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The least change that counts: it must pass both. */
+struct floors {
+    double relative; /* a fraction */
+    double absolute; /* nanoseconds */
+};
+
+/* A level is the median of this many runs, so two odd ones do not move it. */
+enum { SERIES_WINDOW = 5 };
+
+/* The device's floors, each replaced by that of `chosen` where it is above 0. */
+struct floors series_floors(bool on_gpu, struct floors chosen);
+
+/* The median of the last SERIES_WINDOW of at least one value. */
+double series_level(const double *values, size_t count);
+
+/* The lowest that the level has ever been. */
+double series_best(const double *times, size_t count);
+
+/* The standard deviation from run to run, as a fraction; 0 where the runs are too few to say.
+ * Steps, stray runs and a slow creep hardly raise it. */
+double series_noise(const double *times, size_t count);
+
+/* How far a time must lie from `level` to differ from it. */
+double series_margin(double level, double noise, struct floors floors);
+
+/* Sets steps[i] to the new level over the old where a step began at run i, and otherwise to 0. */
+void series_steps(const double *times, size_t count, struct floors floors, double *steps);
+
+#endif

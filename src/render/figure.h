@@ -1,0 +1,19 @@
+/* Measurements rounded for a person. Each gives "" for 0, which is how a report says "none". */
+#ifndef RENDER_FIGURE_H
+#define RENDER_FIGURE_H
+
+#include "base/number.h"
+
+struct number_text figure_time(double nanoseconds);      /* "12.3 µs" */
+struct number_text figure_rate(double bytes_per_second); /* in GB/s, without the unit */
+struct number_text figure_ratio(double ratio);           /* "1.25×" */
+struct number_text figure_share(double fraction);        /* "98%" */
+struct number_text figure_change(double ratio);          /* "+5.0%" for 1.05 */
+
+/* "s", unless the count is 1. */
+static inline const char *figure_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,193 @@
+#include "supervisor/profiler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define FOLDER "results"
+
+static const struct tool {
+    const char *program, *title, *suffix;
+} tools[] = {
+    [PROFILER_NCU] = {"ncu", "Nsight Compute", ".ncu-rep"},
+    [PROFILER_NSYS] = {"nsys", "Nsight Systems", ".nsys-rep"},
+};
+
+static void add_words(text_list *command, const char *words)
+{
+    text_split(command, words, ' ');
+}
+
+static bool has_option(const text_list *arguments, const char *option)
+{
+    LIST_EACH(argument, arguments) {
+        if (strcspn(*argument, "=") == strlen(option) &&
+            strncmp(*argument, option, strlen(option)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The profilers refuse an option that is given twice, so the user's takes the place of ours. */
+static void add_default(text_list *command, const struct profiling *profiling, const char *option,
+                        const char *alias, const char *value)
+{
+    if (has_option(&profiling->extra, option) || has_option(&profiling->extra, alias))
+        return;
+    LIST_ADD(command, text_copy(option));
+    LIST_ADD(command, text_copy(value));
+}
+
+static void add_tool(text_list *command, const struct profiling *profiling, const char *stem)
+{
+    const bool is_ncu = profiling->profiler == PROFILER_NCU;
+    char *range = is_ncu ? text_format("assay@%s/", profiling->name)
+                         : text_format("%s@assay", profiling->name);
+    if (is_ncu) {
+        add_words(command, "ncu --nvtx");
+        add_default(command, profiling, "--nvtx-include", "", range);
+        add_default(command, profiling, "--set", "", "full");
+        add_default(command, profiling, "--import-source", "", "yes");
+        add_default(command, profiling, "--clock-control", "", "none");
+        add_default(command, profiling, "--export", "-o", stem);
+    } else {
+        add_words(command, "nsys profile");
+        add_default(command, profiling, "--trace", "-t", "cuda,nvtx");
+        add_default(command, profiling, "--capture-range", "-c", "nvtx");
+        add_default(command, profiling, "--nvtx-capture", "-p", range);
+        add_default(command, profiling, "--capture-range-end", "", "stop");
+        add_default(command, profiling, "--output", "-o", stem);
+    }
+    free(range);
+}
+
+static text_list build_command(const struct profiling *profiling, const char *stem)
+{
+    const struct request *request = profiling->request;
+    text_list command = {0};
+    add_tool(&command, profiling, stem);
+    LIST_EACH(argument, &profiling->extra)
+        LIST_ADD(&command, text_copy(*argument));
+
+    char *self = realpath("/proc/self/exe", NULL);
+    LIST_ADD(&command, self ? self : text_copy(program_invocation_name));
+    add_words(&command, "profile");
+    add_words(&command, profiling->name);
+    if (request->input)
+        LIST_ADD(&command, text_format("--input=%s", request->input));
+    LIST_EACH(plugin, &request->plugins)
+        LIST_ADD(&command, text_format("--plugin=%s", *plugin));
+    if (profiling->device >= 0)
+        LIST_ADD(&command, text_format("--device=%d", profiling->device));
+    return command;
+}
+
+/* The report's path less its suffix. It holds the time, so no earlier report is in the way. */
+static char *report_stem(const struct profiling *profiling)
+{
+    char now[32];
+    strftime(now, sizeof now, "%Y%m%dT%H%M%SZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    return text_format(FOLDER "/%.200s-%s", profiling->name, now);
+}
+
+char *profiler_command(const struct profiling *profiling)
+{
+    char *stem = report_stem(profiling);
+    text_list command = build_command(profiling, stem);
+    char *line = NULL;
+    LIST_EACH(argument, &command) {
+        char *word = text_shell_word(*argument);
+        text_append(&line, "%s%s", line ? " " : "", word);
+        free(word);
+    }
+    text_list_free(&command);
+    free(stem);
+    return line;
+}
+
+/* Passes on what the profiler prints, and returns whether it was denied the GPU's counters. */
+static bool relay(int from)
+{
+    FILE *output = must(fdopen(from, "r"));
+    char *line = NULL;
+    bool denied = false;
+    for (size_t room = 0; getline(&line, &room, output) > 0;) {
+        denied |= strstr(line, "ERR_NVGPUCTRPERM") != NULL;
+        fputs(line, stdout);
+        fflush(stdout);
+    }
+    free(line);
+    fclose(output);
+    return denied;
+}
+
+/* Returns an errno. */
+static int spawn(char **command, const struct input *input, int output, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (input->path && strcmp(input->path, "-") == 0 && lseek(input->fd, 0, SEEK_SET) == 0)
+        posix_spawn_file_actions_adddup2(&actions, input->fd, STDIN_FILENO);
+    int error = posix_spawnp(pid, command[0], &actions, NULL, command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+/* Sets *code to the profiler's exit code, which is that of the case where all else went well. */
+static int supervise(const struct tool *tool, char **command, const struct input *input, int *code)
+{
+    int ends[2];
+    pid_t pid;
+    if (pipe2(ends, O_CLOEXEC))
+        return fail("cannot start %s: %s", tool->program, strerror(errno));
+    int error = spawn(command, input, ends[1], &pid);
+    close(ends[1]);
+    bool denied = relay(ends[0]);
+    if (error == ENOENT)
+        return fail("%s is not on PATH; install %s, or add its folder to PATH", tool->program,
+                    tool->title);
+    if (error)
+        return fail("cannot start %s: %s", tool->program, strerror(error));
+
+    int status = 0;
+    waitpid(pid, &status, 0);
+    *code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (denied)
+        return fail("this user has no permission to read the GPU's counters; run as root, or load "
+                    "the driver with NVreg_RestrictProfilingToAdminUsers=0 (a container also needs "
+                    "CAP_SYS_ADMIN)");
+    return 0;
+}
+
+int profiler_run(const struct profiling *profiling, const struct input *input)
+{
+    const struct tool *tool = &tools[profiling->profiler];
+    const text_list *extra = &profiling->extra;
+    const bool is_placed = !has_option(extra, "-o") && !has_option(extra, "--export") &&
+                           !has_option(extra, "--output");
+    char *stem = report_stem(profiling);
+    char *path = text_format("%s%s", stem, tool->suffix);
+    text_list command = build_command(profiling, stem);
+    LIST_ADD(&command, NULL);
+
+    int code = EXIT_WELL;
+    int status = file_make_folder(FOLDER) || supervise(tool, command.at, input, &code);
+    if (!status && is_placed && access(path, F_OK) == 0)
+        notice("the profile is in %s", path);
+    else if (!status && is_placed)
+        status = fail("%s wrote no report, and its exit code was %d", tool->program, code);
+    if (!status && code > EXIT_WRONG)
+        status = fail("%s ended with exit code %d", tool->program, code);
+
+    text_list_free(&command);
+    free(path);
+    free(stem);
+    return status ? trouble() : code;
+}

@@ -1,0 +1,11 @@
+/* `assay check` on one device. */
+#ifndef SUPERVISOR_SEARCH_H
+#define SUPERVISOR_SEARCH_H
+
+#include "supervisor/session.h"
+
+/* Prints a line a suite, then what was skipped, then each kind of failure at its smallest. Returns
+ * an exit code, and has shown any error. */
+int search_session(struct session *session);
+
+#endif
