@@ -1,6 +1,6 @@
 /* assay.h: what a suite and a variant are. C11 and C++17; needs no CUDA header.
  *
- * A module is constant data and hooks. It never calls the harness and links to nothing of it.
+ * A module is constant data and hooks. It links to nothing of the harness.
  * The harness owns all memory. Every member left zero has a sensible meaning. C++ wants
  * designated initialisers in the order in which members are declared here.
  */
@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define ASSAY_ABI 1 /* must match exactly */
+#define ASSAY_ABI 2 /* must match exactly */
 
 enum { ASSAY_MAX_PARAMS = 8, ASSAY_MAX_BUFFERS = 8 };
 
@@ -85,6 +85,9 @@ struct assay_job {
     struct CUstream_st *stream; /* is cudaStream_t; all GPU work goes here */
     void *scratch;              /* 256-byte aligned, guarded, poisoned before each call */
     size_t scratch_size;
+
+    /* For this header's functions: fails the case, and does not return. */
+    void (*no_such_buffer)(long long slot);
 };
 
 struct assay_suite {
@@ -97,8 +100,7 @@ struct assay_suite {
     /* Describes the buffers; NULL, or a static sentence on why it cannot. Pure, and in constant
      * time unless there is a file. */
     const char *(*plan)(struct assay_job *job);
-    /* Optional: makes valid inputs of buffers that arrive full of random bytes. Under --input it
-     * makes the input of the warm-up. */
+    /* Optional: makes valid inputs of buffers that arrive full of random bytes. */
     void (*fill)(const struct assay_job *job);
     /* Optional: fills the inputs from job->file. Without it, --input is refused. */
     void (*load)(const struct assay_job *job);
@@ -127,10 +129,12 @@ struct assay_variant {
     const char *(*declines)(const struct assay_job *job);
     /* Once a worker, and so once a device, before any other hook below. */
     int (*setup)(void);
+    /* Once a case. The buffers have their addresses, but hold no data yet. */
     int (*scratch)(const struct assay_job *job, size_t *size);
     /* Timed. The only hook that is required. */
     int (*run)(const struct assay_job *job);
-    /* After the clock stops, on the same stream: converts a peer's result. Peers only. */
+    /* Peers only: converts the result after the clock stops, on the same stream. One that needs
+     * the inputs, or takes far longer than run, is timed with it. */
     int (*finish)(const struct assay_job *job);
 };
 
@@ -156,11 +160,30 @@ struct assay_module {
 #define ASSAY_MODULE(symbol, suites, variants) \
     ASSAY_LINKAGE const struct assay_module symbol = {ASSAY_ABI, suites, variants}
 
-#define ASSAY_DATA(job, slot, type) ((type *)(job)->buffer[slot].data)
+#ifdef __CUDACC__
+#define ASSAY_ANYWHERE static inline __host__ __device__
+#else
+#define ASSAY_ANYWHERE static inline
+#endif
+
+/* The buffer in a slot. A slot that no job has fails the case. */
+ASSAY_ANYWHERE const struct assay_buffer *assay_buffer_at(const struct assay_job *job,
+                                                          long long slot)
+{
+#ifndef __CUDA_ARCH__
+    if (slot < 0 || slot >= ASSAY_MAX_BUFFERS) {
+        job->no_such_buffer(slot);
+        __builtin_unreachable();
+    }
+#endif
+    return &job->buffer[slot];
+}
+
+#define ASSAY_DATA(job, slot, type) ((type *)assay_buffer_at(job, slot)->data)
 
 /* Word i of a numbered random stream: the same on every machine, for good. The harness fills
  * buffer n from stream n, so a suite's own streams are ASSAY_MAX_BUFFERS to 255. */
-static inline uint64_t assay_random(uint64_t draw, unsigned stream, uint64_t i)
+ASSAY_ANYWHERE uint64_t assay_random(uint64_t draw, unsigned stream, uint64_t i)
 {
     uint64_t x = draw * 0xd1342543de82ef95U + ((uint64_t)stream << 56);
     x += (i + 1) * 0x9e3779b97f4a7c15U;
@@ -187,7 +210,7 @@ static inline struct assay_buffer *assay_declare(struct assay_job *job, int slot
                                                  enum assay_use use, enum assay_type type,
                                                  size_t count)
 {
-    struct assay_buffer *buffer = &job->buffer[slot];
+    struct assay_buffer *buffer = (struct assay_buffer *)assay_buffer_at(job, slot);
     buffer->name = name;
     buffer->use = use;
     buffer->type = type;

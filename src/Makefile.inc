@@ -6,11 +6,15 @@ assay_SOURCES += \
 	src/base/error.h \
 	src/base/file.c \
 	src/base/file.h \
+	src/base/fp_mode.c \
+	src/base/fp_mode.h \
 	src/base/list.h \
 	src/base/machine.c \
 	src/base/machine.h \
 	src/base/number.c \
 	src/base/number.h \
+	src/base/packet.c \
+	src/base/packet.h \
 	src/base/stats.c \
 	src/base/stats.h \
 	src/base/text.c \
@@ -25,6 +29,8 @@ assay_SOURCES += \
 	src/case/picker.h \
 	src/case/selection.c \
 	src/case/selection.h \
+	src/case/suite.c \
+	src/case/suite.h \
 	src/case/workload.c \
 	src/case/workload.h \
 	src/check/pairwise.c \
@@ -54,6 +60,8 @@ assay_SOURCES += \
 	src/device/device.h \
 	src/device/host.c \
 	src/device/match.h \
+	src/plugin/description.c \
+	src/plugin/description.h \
 	src/plugin/registry.c \
 	src/plugin/registry.h \
 	src/regression/compare.c \
@@ -94,6 +102,8 @@ assay_SOURCES += \
 	src/report/fields.h \
 	src/report/groups.c \
 	src/report/groups.h \
+	src/report/measurement.c \
+	src/report/measurement.h \
 	src/report/outcome.c \
 	src/report/outcome.h \
 	src/report/report.c \
@@ -108,12 +118,18 @@ assay_SOURCES += \
 	src/supervisor/journal.h \
 	src/supervisor/link.c \
 	src/supervisor/link.h \
+	src/supervisor/planner.c \
+	src/supervisor/planner.h \
 	src/supervisor/profiler.c \
 	src/supervisor/profiler.h \
 	src/supervisor/progress.c \
 	src/supervisor/progress.h \
 	src/supervisor/provenance.c \
 	src/supervisor/provenance.h \
+	src/supervisor/replay.c \
+	src/supervisor/replay.h \
+	src/supervisor/room.c \
+	src/supervisor/room.h \
 	src/supervisor/rows.c \
 	src/supervisor/rows.h \
 	src/supervisor/run.c \
@@ -122,24 +138,44 @@ assay_SOURCES += \
 	src/supervisor/search.h \
 	src/supervisor/session.c \
 	src/supervisor/session.h \
+	src/supervisor/tally.c \
+	src/supervisor/tally.h \
 	src/supervisor/timing.c \
 	src/supervisor/timing.h \
 	src/worker/ceiling.c \
 	src/worker/ceiling.h \
-	src/worker/channel.c \
-	src/worker/channel.h \
+	src/worker/checks.c \
+	src/worker/checks.h \
 	src/worker/diagnose.c \
 	src/worker/diagnose.h \
 	src/worker/emit.c \
 	src/worker/emit.h \
+	src/worker/example.c \
+	src/worker/example.h \
+	src/worker/finding.c \
+	src/worker/finding.h \
+	src/worker/leftovers.c \
+	src/worker/leftovers.h \
 	src/worker/measure.c \
 	src/worker/measure.h \
+	src/worker/phase.c \
+	src/worker/phase.h \
+	src/worker/protocol.c \
+	src/worker/protocol.h \
 	src/worker/runner.c \
 	src/worker/runner.h \
 	src/worker/sample.c \
 	src/worker/sample.h \
+	src/worker/serve_case.c \
+	src/worker/serve_case.h \
+	src/worker/summary.c \
+	src/worker/summary.h \
 	src/worker/trace.c \
 	src/worker/trace.h \
+	src/worker/unseen.c \
+	src/worker/unseen.h \
+	src/worker/weakness.c \
+	src/worker/weakness.h \
 	src/worker/worker.c \
 	src/worker/worker.h \
 	src/worker/workspace.c \
@@ -150,6 +186,7 @@ assay_SOURCES += \
 	src/device/cuda.c \
 	src/device/cuda_fence.c \
 	src/device/cuda_open.c \
+	src/device/cuda_settings.c \
 	src/device/cuda_spans.cu \
 	src/device/cuda_timing.cu \
 	src/device/gpu.h

@@ -2,7 +2,7 @@
 
 HARNESS_TESTS = tests/test_check.py tests/test_selection.py tests/test_run.py tests/test_data.py \
 	tests/test_survival.py tests/test_profile.py tests/test_planted.py \
-	tests/test_planted_gpu.py tests/test_gpu.py
+	tests/test_planted_gpu.py tests/test_gpu.py tests/test_unfair.py tests/test_unsound.py
 TESTS += $(HARNESS_TESTS) tests/test_base
 
 check_PROGRAMS += tests/test_base
@@ -10,8 +10,9 @@ tests_test_base_SOURCES = tests/test_base.c src/check/pairwise.c src/base/stats.
 	src/base/error.c src/base/text.c
 
 CPU_PLUGINS = tests/plugins/planted.so tests/plugins/scripted.so tests/plugins/reals.so \
-	tests/plugins/flawed.so tests/plugins/driver.so
-GPU_PLUGINS = tests/plugins/planted-cuda.so
+	tests/plugins/flawed.so tests/plugins/driver.so tests/plugins/unfair.so \
+	tests/plugins/unsound.so
+GPU_PLUGINS = tests/plugins/planted-cuda.so tests/plugins/unfair-cuda.so
 check_DATA += $(CPU_PLUGINS)
 if HAVE_CUDA
 check_DATA += $(GPU_PLUGINS)
@@ -21,7 +22,7 @@ check_DATA += tests/plugins/nvtx.so
 endif
 
 EXTRA_DIST += $(HARNESS_TESTS) $(CPU_PLUGINS:.so=.c) $(GPU_PLUGINS:.so=.cu) \
-	tests/plugins/nvtx.c tests/plugins/planted.h tests/plugins/diary.h \
+	tests/plugins/nvtx.c tests/plugins/planted.h tests/plugins/diary.h tests/plugins/unfair.h \
 	tests/planted.py tests/gpu_faults.py tests/gpu_sanitizer.py
 
 # GPU hangs and illegal accesses could freeze a desktop, so they are no part of `make check`.

@@ -138,7 +138,7 @@ class Plugins(Case):
     def test_a_plugin_that_describes_itself_wrongly_is_refused(self):
         self.assay("run", *self.FLAWED)
         for flaw, saying in {
-            "abi": "built for ABI 2, and this assay has ABI 1",
+            "abi": "built for ABI 3, and this assay has ABI 2",
             "suite-clash": "there is already a suite 'hash32'",
             "variant-clash": "hash32 already has a variant 'cpu'",
             "param-clash": "the parameter name 'draw' is taken",
@@ -172,7 +172,7 @@ class Plugins(Case):
 
     def test_a_broken_reference_gives_nothing_a_time(self):
         for flaw, saying in {
-            "crashing-reference": "while the input and the reference's answer were made",
+            "crashing-reference": "in the reference",
             "idle-reference": "never written",
         }.items():
             report = self.report(*self.FLAWED, code=1, env=environment(FLAW=flaw))

@@ -12,6 +12,13 @@ enum exit_code {
     EXIT_REGRESSION = 3, /* or a missing case */
 };
 
+/* The code that a command ends with when it has met both: a wrong answer is graver than trouble,
+ * and trouble than a regression. */
+static inline int exit_graver(int a, int b)
+{
+    return a == EXIT_WELL || (b != EXIT_WELL && b < a) ? b : a;
+}
+
 /* Keeps the message for error_text(), which may be one of its arguments. */
 void error_set(const char *format, ...) PRINTF(1);
 #define fail(...) (error_set(__VA_ARGS__), -1)

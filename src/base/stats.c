@@ -32,3 +32,16 @@ void stats_interval(const double *sorted, size_t count, double interval[2])
     interval[0] = sorted[outside];
     interval[1] = sorted[count - 1 - outside];
 }
+
+double stats_step(const double *times, size_t count)
+{
+    unsigned step = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (unsigned other = times[i] < 1e6 ? (unsigned)times[i] : 0; other;) {
+            const unsigned rest = step % other;
+            step = other;
+            other = rest;
+        }
+    }
+    return step ? step : 1;
+}

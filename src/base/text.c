@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
@@ -92,12 +93,35 @@ json_t *text_json(const char *text)
     return must(string);
 }
 
+/* Spelt in octal for printf, so that the word can be shown and still be run. The shell would drop
+ * newlines at the end of printf's output. */
+static char *unprintable_shell_word(const char *text)
+{
+    size_t length = strlen(text);
+    while (length && text[length - 1] == '\n')
+        length--;
+    char *word = text_copy("\"$(printf '");
+    for (size_t i = 0; i < length; i++) {
+        const unsigned char byte = (unsigned char)text[i];
+        text_append(&word, isalnum(byte) || strchr("./_", byte) ? "%c" : "\\%03o", byte);
+    }
+    text_append(&word, "')\"");
+    for (const char *newline = text + length; *newline; newline++)
+        text_append(&word, "$'\\n'");
+    return word;
+}
+
 char *text_shell_word(const char *text)
 {
     static const char plain[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_=.,/+:@%-";
     if (*text && !text[strspn(text, plain)])
         return text_copy(text);
+    char *printable = text_printable(text);
+    const bool is_printable = strcmp(printable, text) == 0;
+    free(printable);
+    if (!is_printable)
+        return unprintable_shell_word(text);
 
     char *word = must(malloc(4 * strlen(text) + 3));
     char *to = stpcpy(word, "'");

@@ -28,7 +28,7 @@ char *text_printable(const char *text);
 /* A JSON string of any bytes: as they are where they are UTF-8, and otherwise printable. */
 json_t *text_json(const char *text);
 
-/* One word for a POSIX shell, quoted only where it has to be. */
+/* One printable word for a POSIX shell, quoted only where it has to be. */
 char *text_shell_word(const char *text);
 
 /* Keeps the candidate that takes the fewest edits to become `typed`. */

@@ -9,7 +9,7 @@ static int too_many(void)
     return fail("that is more than %d cases; select fewer", MOST_CASES);
 }
 
-static void free_selected(struct selected *selected)
+void selected_free(struct selected *selected)
 {
     free(selected->name);
     free(selected->skip);
@@ -17,7 +17,7 @@ static void free_selected(struct selected *selected)
     free(selected->named.at);
 }
 
-/* Takes the selected's name and skip. */
+/* Takes fresh's name and skip. */
 static int add_cases(struct selection *selection, struct selected fresh, const variant_list *picked,
                      const variant_list *named)
 {
@@ -29,7 +29,7 @@ static int add_cases(struct selection *selection, struct selected fresh, const v
         json_object_set_new(selection->index, fresh.name, json_integer((json_int_t)index));
         LIST_ADD(&selection->workloads, fresh);
     } else {
-        free_selected(&fresh);
+        selected_free(&fresh);
     }
     if (!is_ours)
         return 0;
@@ -45,13 +45,12 @@ static int add_cases(struct selection *selection, struct selected fresh, const v
     return selection->cases > MOST_CASES ? too_many() : 0;
 }
 
-/* Where the suite refuses the workload, the selected holds the reason. */
-static struct selected plan_selected(struct workload workload)
+struct selected selected_plan(struct workload workload)
 {
     struct selected selected = {.workload = workload,
                                 .typed = workload.input || workload_is_given(&workload, SLOT_SIZE)};
     struct assay_job job;
-    if (workload_plan(&selected.workload, &job))
+    if ((selected.planned = workload_plan(&selected.workload, &job)))
         selected.skip = text_copy(error_text());
     else
         selected.traffic = job_traffic(&job);
@@ -61,18 +60,18 @@ static struct selected plan_selected(struct workload workload)
 
 int selection_add(struct selection *selection, struct workload workload)
 {
-    struct selected selected = plan_selected(workload);
+    struct selected selected = selected_plan(workload);
     variant_list picked = {0};
     variant_list named = {0};
     picker_pick(selection->picker, &selected.workload, &picked, &named);
     int status = 0;
     if (picked.count) {
-        selection->planned += !selected.skip;
-        if (selected.skip && !selection->refusal)
+        selection->planned += selected.planned != PLAN_REFUSES;
+        if (selected.planned == PLAN_REFUSES && !selection->refusal)
             selection->refusal = text_copy(selected.skip);
         status = add_cases(selection, selected, &picked, &named);
     } else {
-        free_selected(&selected);
+        selected_free(&selected);
     }
     free(picked.at);
     free(named.at);
@@ -190,7 +189,7 @@ static int add_suite(struct selection *selection, const struct suite *suite)
 static bool is_selected(const struct selection *selection, const struct suite *suite)
 {
     return picker_may_pick(selection->picker, suite) &&
-           (!selection->input.path || suite->about->load || picker_names(selection->picker, suite));
+           (!selection->input.path || suite->takes_input || picker_names(selection->picker, suite));
 }
 
 static int check_param_is_used(const struct selection *selection, const char *option)
@@ -224,10 +223,10 @@ static int add_filter(struct selection *selection, const char *filter)
         case_parse(&selection->registry, input, filter, &workload);
     if (!variant)
         return -1;
-    struct selected selected = plan_selected(workload);
-    if (selected.skip) {
+    struct selected selected = selected_plan(workload);
+    if (selected.planned == PLAN_REFUSES) {
         error_set("%s", selected.skip);
-        free_selected(&selected);
+        selected_free(&selected);
         return -1;
     }
     if (variant->where == ASSAY_CUDA)
@@ -239,9 +238,11 @@ static int add_filter(struct selection *selection, const char *filter)
     return add_cases(selection, selected, &only, &only);
 }
 
-static int add_all(struct selection *selection)
+static int add_all(struct selection *selection, const struct request *request)
 {
-    const struct request *request = selection->request;
+    selection->picker = picker_new(&selection->registry, request, selection->purpose.all_variants);
+    if (!selection->picker)
+        return -1;
     LIST_EACH(filter, &request->filters) {
         if (add_filter(selection, *filter))
             return -1;
@@ -250,41 +251,82 @@ static int add_all(struct selection *selection)
         if (is_selected(selection, suite) && add_suite(selection, suite))
             return -1;
     }
-    if (selection->file_refusal && !selection->planned)
-        return fail("%s", selection->file_refusal);
+    return selection->file_refusal && !selection->planned ? fail("%s", selection->file_refusal) : 0;
+}
+
+static int check_all_is_used(struct selection *selection)
+{
     if (picker_conclude(selection->picker, &selection->gpu_demand))
         return -1;
-    LIST_EACH(option, &request->params) {
+    LIST_EACH(option, &selection->request->params) {
         if (check_param_is_used(selection, *option))
             return -1;
     }
     return 0;
 }
 
-int selection_open(struct selection *selection, const struct request *request,
-                   struct purpose purpose)
+/* Whether the one filter or --variant glob of the request names what the registry has. */
+static bool is_known(const struct selection *selection, const struct request *single)
 {
-    *selection = (struct selection){.request = request, .purpose = purpose, .index = json_object()};
+    const char *filter = single->filters.count ? single->filters.at[0] : "";
+    const struct input *input = selection->input.path ? &selection->input : NULL;
+    if (filter_is_case(filter))
+        return case_parse(&selection->registry, input, filter, &(struct workload){0});
+    struct picker *picker = picker_new(&selection->registry, single, true);
+    const bool known = picker;
+    picker_free(picker);
+    return known;
+}
+
+static int add_known(struct selection *selection)
+{
+    const struct request *request = selection->request;
+    struct request known = {0};
+    LIST_EACH(filter, &request->filters) {
+        if (is_known(selection, &(struct request){.filters = {filter, 1}}))
+            LIST_ADD(&known.filters, *filter);
+        else
+            LIST_ADD(&selection->filters, text_copy(*filter));
+    }
+    LIST_EACH(glob, &request->variants) {
+        if (is_known(selection, &(struct request){.variants = {glob, 1}}))
+            LIST_ADD(&known.variants, *glob);
+    }
+    const bool picks_nothing = (request->filters.count && !known.filters.count) ||
+                               (request->variants.count && !known.variants.count);
+    const int status = picks_nothing ? 0 : add_all(selection, &known);
+    free(known.filters.at);
+    free(known.variants.at);
+    return status;
+}
+
+int selection_open(struct selection *selection, const struct request *request)
+{
+    *selection = (struct selection){.request = request, .index = json_object()};
     LIST_EACH(option, &request->params) {
         if (!strchr(*option, '='))
             return fail("-p takes KEY=VALUE, not '%s'", *option);
     }
-    if (registry_open(&selection->registry, &request->plugins))
-        return -1;
-    if (!(selection->picker = picker_new(&selection->registry, request, purpose.all_variants)))
-        return -1;
     if (request->input) {
         if (input_open(&selection->input, request->input))
             return -1;
         selection->input.digest = checksum_of(selection->input.bytes, selection->input.size);
     }
-    return add_all(selection);
+    return 0;
+}
+
+int selection_make(struct selection *selection, struct purpose purpose)
+{
+    selection->purpose = purpose;
+    if (selection->registry.lost.count)
+        return add_known(selection);
+    return add_all(selection, selection->request) || check_all_is_used(selection) ? -1 : 0;
 }
 
 void selection_close(struct selection *selection)
 {
     LIST_EACH(selected, &selection->workloads)
-        free_selected(selected);
+        selected_free(selected);
     free(selection->workloads.at);
     free(selection->file_refusal);
     text_list_free(&selection->filters);
@@ -293,4 +335,15 @@ void selection_close(struct selection *selection)
     input_close(&selection->input);
     registry_close(&selection->registry);
     *selection = (struct selection){0};
+}
+
+/* Bytes past which the reference and CPU peers get one sample. */
+enum { ONCE_ABOVE = 16 << 20 };
+
+bool selected_is_timed_once(const struct selected *selected, const struct assay_variant *variant)
+{
+    bool is_yardstick = variant == &reference_variant ||
+                        (variant->role == ASSAY_PEER && variant->where != ASSAY_CUDA);
+    return is_yardstick && workload_size(&selected->workload) > ONCE_ABOVE &&
+           !variant_list_has(&selected->named, variant);
 }

@@ -25,10 +25,23 @@ struct selected {
     char *name;
     struct traffic traffic;
     variant_list variants;
-    variant_list named; /* those of them that a filter or --variant spells out */
-    bool typed;         /* the user, or the user's file, set the size */
-    char *skip;         /* why none of it can run, or NULL */
+    variant_list named;       /* those of them that a filter or --variant spells out */
+    bool typed;               /* the user, or the user's file, set the size */
+    char *skip;               /* why none of it can run, or NULL */
+    enum plan_status planned; /* unless the plan is made, `skip` says what happened */
 };
+
+/* Plans the workload, with no variants yet. Where that fails, the result holds the reason. */
+struct selected selected_plan(struct workload workload);
+void selected_free(struct selected *selected);
+
+/* Whether the case only serves as a yardstick, and is too slow to sample. */
+bool selected_is_timed_once(const struct selected *selected, const struct assay_variant *variant);
+
+static inline bool selected_is_faulty(const struct selected *selected)
+{
+    return selected->planned < PLAN_REFUSES;
+}
 
 struct selection;
 
@@ -60,9 +73,13 @@ struct selection {
     char *file_refusal; /* the first by a suite that can make nothing of the input */
 };
 
-/* Close it even where this fails. It must not move while it is open. */
-int selection_open(struct selection *selection, const struct request *request,
-                   struct purpose purpose);
+/* Opens the input. The caller then fills the registry, and calls selection_make. Close the
+ * selection even where either fails. It must not move while it is open. */
+int selection_open(struct selection *selection, const struct request *request);
+
+/* Where a plug-in was lost, what matches nothing may have meant its cases, and is no error. */
+int selection_make(struct selection *selection, struct purpose purpose);
+
 void selection_close(struct selection *selection);
 
 /* For purpose.expand. A workload that is already there is not added again. */

@@ -44,7 +44,7 @@ int workload_set(struct workload *workload, const char *settings)
 int workload_take_input(struct workload *workload, const struct input *input)
 {
     const struct suite *suite = workload->suite;
-    if (!suite->about->load)
+    if (!suite->takes_input)
         return fail("%s takes no --input", suite->about->name);
     workload->input = input;
     for (int slot = 0; slot < suite->slots; slot++) {
@@ -75,6 +75,14 @@ static int check_buffers(const struct assay_job *job)
     return has_output ? 0 : fail("its plan has no output to check");
 }
 
+int suite_plan(const struct suite *suite, struct assay_job *job)
+{
+    if (suite->remote.call)
+        return suite->remote.call(suite->remote.context, suite, job);
+    const char *why = suite->about->plan(job);
+    return why ? fail("%s", why) : 0;
+}
+
 static int call_plan(const struct workload *workload, struct assay_job *job)
 {
     const struct suite *suite = workload->suite;
@@ -92,18 +100,21 @@ static int call_plan(const struct workload *workload, struct assay_job *job)
     for (int slot = SLOT_OWN; slot < suite->misalign_slot; slot++)
         job->param[slot - SLOT_OWN] = workload->value[slot];
 
-    const char *why = suite->about->plan(job);
-    if (why)
-        return fail("%s", why);
-    job->draw = workload->value[suite->draw_slot].lo;
+    const int status = suite_plan(suite, job);
+    if (status)
+        return status;
+    job->draw = workload_draw(workload);
     job->unit += !job->unit;
     return check_buffers(job);
 }
 
 static int plan(struct workload *workload, struct assay_job *job)
 {
-    if (call_plan(workload, job))
-        return -1;
+    const int status = call_plan(workload, job);
+    if (status && workload->input && !workload_is_given(workload, SLOT_SIZE))
+        workload->value[SLOT_SIZE] = param_number(workload->input->size);
+    if (status)
+        return status;
     if (job->file_size % job->unit)
         return fail("its %zu bytes are not whole records of %zu bytes", job->file_size, job->unit);
     if (job->file && !job->file_size && job->size)
@@ -119,8 +130,9 @@ static int plan(struct workload *workload, struct assay_job *job)
 int workload_plan(struct workload *workload, struct assay_job *job)
 {
     const char *suite = workload->suite->about->name;
-    if (plan(workload, job) == 0)
-        return 0;
+    const int status = plan(workload, job);
+    if (status != PLAN_REFUSES)
+        return status;
     if (workload->input)
         return fail("%s with '%s': %s", suite, workload->input->path, error_text());
     return fail("%s: %s", suite, error_text());

@@ -4,7 +4,7 @@
 
 #include "case/input.h"
 #include "case/param.h"
-#include "plugin/registry.h"
+#include "case/suite.h"
 
 struct workload {
     const struct suite *suite;
@@ -29,6 +29,11 @@ static inline uint64_t workload_size(const struct workload *workload)
     return workload->value[SLOT_SIZE].lo;
 }
 
+static inline uint64_t workload_draw(const struct workload *workload)
+{
+    return workload->value[workload->suite->draw_slot].lo;
+}
+
 /* Every parameter at its default, and size 0. */
 struct workload workload_default(const struct suite *suite);
 
@@ -39,8 +44,11 @@ int workload_set(struct workload *workload, const char *settings);
 int workload_take_input(struct workload *workload, const struct input *input);
 
 /* Describes the buffers. A size that was not given is rounded down to whole units or, with an
- * input, set from the file. */
+ * input, set from the file. Returns an enum plan_status. */
 int workload_plan(struct workload *workload, struct assay_job *job);
+
+/* Calls the suite's plan hook, wherever it is. Returns an enum plan_status. */
+int suite_plan(const struct suite *suite, struct assay_job *job);
 
 struct traffic job_traffic(const struct assay_job *job);
 
@@ -50,5 +58,15 @@ char *case_name(const struct workload *workload, const struct assay_variant *var
 /* Reads a case's name. `input` may be NULL; a name that holds a digest demands that very file. */
 const struct assay_variant *case_parse(const struct registry *registry, const struct input *input,
                                        const char *name, struct workload *workload);
+
+static inline bool buffer_is_read(const struct assay_buffer *buffer)
+{
+    return buffer->use == ASSAY_IN || buffer->use == ASSAY_INOUT;
+}
+
+static inline bool buffer_is_written(const struct assay_buffer *buffer)
+{
+    return buffer->use == ASSAY_OUT || buffer->use == ASSAY_INOUT;
+}
 
 #endif

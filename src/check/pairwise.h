@@ -2,7 +2,7 @@
 #ifndef CHECK_PAIRWISE_H
 #define CHECK_PAIRWISE_H
 
-#include "plugin/registry.h"
+#include "case/suite.h"
 
 /* A value's index for each factor. */
 struct combination {

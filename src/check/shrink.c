@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "base/number.h"
-#include "report/fields.h"
 
 /* A crash costs a new worker and a hang a whole timeout, so shrinking has an end. */
 #define MOST_NS 20000000000U
@@ -12,42 +11,30 @@
 enum { SMALL_STEPS = 16 };
 
 struct shrinker {
-    struct session *session;
+    shrink_check *check;
+    void *context;
     struct failure *failure;
     uint64_t deadline;
     bool has_shrunk;
 };
 
-bool shrink_is_alike(const json_t *a, const json_t *b)
-{
-    return answer_is(a, member_text(b, "outcome")) &&
-           strcmp(member_text(a, "cause"), member_text(b, "cause")) == 0;
-}
-
 /* Keeps the change where the case still fails in the same way. */
 static bool still_fails(struct shrinker *shrinker, int slot, struct assay_value value)
 {
     struct failure *failure = shrinker->failure;
-    struct selected selected = {.workload = failure->workload};
-    struct assay_job job;
-    selected.workload.value[slot] = value;
-    if (number_now() > shrinker->deadline || workload_plan(&selected.workload, &job) ||
-        param_equal(selected.workload.value[slot], failure->workload.value[slot]))
+    struct workload workload = failure->workload;
+    struct failure smaller;
+    workload.value[slot] = value;
+    if (number_now() > shrinker->deadline || workload_plan(&workload, &(struct assay_job){0}) ||
+        param_equal(workload.value[slot], failure->workload.value[slot]) ||
+        !shrinker->check(shrinker->context, &workload, failure->variant, &smaller))
         return false;
-    selected.traffic = job_traffic(&job);
-
-    int repeats = selected.traffic.buffers < 1 << 20 ? MANY_REPEATS : 0;
-    json_t *answer = session_ask(shrinker->session, &selected, failure->variant,
-                                 json_pack("{ss si}", "mode", "check", "repeats", repeats));
-    if (!answer || !shrink_is_alike(answer, failure->answer)) {
-        json_decref(answer);
-        return false;
-    }
-    json_decref(failure->answer);
-    failure->answer = answer;
-    failure->workload = selected.workload;
-    shrinker->has_shrunk = true;
-    return true;
+    const bool is_alike = answers_fail_alike(&smaller.answer, &failure->answer);
+    answer_free(is_alike ? &failure->answer : &smaller.answer);
+    if (is_alike)
+        *failure = smaller;
+    shrinker->has_shrunk |= is_alike;
+    return is_alike;
 }
 
 /* Lowers a number in multiples of `step`: the smallest values first, then by halving the gap. */
@@ -83,10 +70,10 @@ static void shrink_slot(struct shrinker *shrinker, int slot)
     }
 }
 
-void shrink(struct session *session, struct failure *failure)
+void shrink(struct failure *failure, shrink_check *check, void *context)
 {
     struct shrinker shrinker = {
-        .session = session, .failure = failure, .deadline = number_now() + MOST_NS};
+        .check = check, .context = context, .failure = failure, .deadline = number_now() + MOST_NS};
     do {
         shrinker.has_shrunk = false;
         for (int slot = 0; slot < failure->workload.suite->slots; slot++)

@@ -2,21 +2,22 @@
 #ifndef CHECK_SHRINK_H
 #define CHECK_SHRINK_H
 
-#include "supervisor/session.h"
-
-/* Calls enough to show a fault that strikes once in ten. */
-enum { MANY_REPEATS = 31 };
+#include "case/workload.h"
+#include "worker/protocol.h"
 
 struct failure {
     struct workload workload;
     const struct assay_variant *variant;
-    json_t *answer;
+    struct answer answer;
+    struct workload before; /* the variant's last in the same worker; it has no suite where none */
 };
 
-/* Replaces the workload and the answer as it finds smaller ones. What the user gave stays. */
-void shrink(struct session *session, struct failure *failure);
+/* Checks the variant on the workload, which is planned. Returns whether it failed, and then sets
+ * *failure. */
+typedef bool shrink_check(void *context, const struct workload *workload,
+                          const struct assay_variant *variant, struct failure *failure);
 
-/* Whether two answers fail in the same way. */
-bool shrink_is_alike(const json_t *a, const json_t *b);
+/* Replaces the failure as it finds smaller ones. What the user gave stays. */
+void shrink(struct failure *failure, shrink_check *check, void *context);
 
 #endif

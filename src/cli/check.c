@@ -58,7 +58,10 @@ int command_check(int argc, char **argv)
     /* Nothing is timed, so a worker's idle threads need not spin; on a busy host that is dear. */
     setenv("OMP_WAIT_POLICY", "passive", 0);
     int status = cli_parse(&argp, argc, argv, &options) ||
-                 selection_open(&selection, &options.shared.request, purpose);
+                 shared_select(&options.shared, &selection, purpose);
+    text_append(&options.shared.own_options, "%s", options.sweep.full ? " --full" : "");
+    if (options.sweep.seed)
+        text_append(&options.shared.own_options, " --seed %ju", (uintmax_t)options.sweep.seed);
     int code =
         status ? trouble() : shared_each_device(&options.shared, &selection, search_on, NULL);
     selection_close(&selection);

@@ -51,12 +51,12 @@ static int emit(const struct options *options, const struct selection *selection
         .originals_only = selected->variants.at[0] == &reference_variant,
     };
     interrupt_defer();
-    json_t *answer = session_open(&session)
-                         ? NULL
-                         : session_ask(&session, selected, selected->variants.at[0],
-                                       json_pack("{ss sb}", "mode", "emit", "hex", options->hex));
-    int code = shared_conclude_one(&session, answer);
-    json_decref(answer);
+    const struct order order = {.mode = MODE_EMIT, .hex = options->hex};
+    struct answer answer;
+    const int code = session_open(&session) || session_ask(&session, selected,
+                                                           selected->variants.at[0], order, &answer)
+                         ? trouble()
+                         : shared_conclude_one(&session, &answer);
     session_close(&session);
     return code;
 }

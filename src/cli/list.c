@@ -17,7 +17,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     struct options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = state->child_inputs[1] = &options->shared;
+        state->child_inputs[0] = state->child_inputs[1] = state->child_inputs[2] = &options->shared;
         return 0;
     case KEY_CASES:
         options->cases = true;
@@ -40,7 +40,9 @@ static const struct argp argp = {
     .parser = parse,
     .args_doc = "[FILTER...]",
     .doc = "Shows the suites with their parameters, buffers and variants. It needs no driver.",
-    .children = (const struct argp_child[]){{.argp = &selection_argp}, {.argp = &extent_argp}, {0}},
+    .children =
+        (const struct argp_child[]){
+            {.argp = &selection_argp}, {.argp = &extent_argp}, {.argp = &timeout_argp}, {0}},
 };
 
 static json_t *case_names(const struct selection *selection, bool with_gpu)
@@ -81,7 +83,7 @@ static void gather_buffers(const struct selected *selected, struct assay_buffer 
 {
     struct workload workload = selected->workload;
     struct assay_job job;
-    if (workload_plan(&workload, &job))
+    if (selected->skip || workload_plan(&workload, &job))
         return;
     for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
         if (buffers[i].use == ASSAY_ABSENT)
@@ -129,7 +131,7 @@ static json_t *describe_suite(const struct selection *selection, const struct su
     return json_pack("{ss so so so sb so so}", "name", about->name, "help",
                      text_json(about->help ? about->help : ""), "params", describe_params(suite),
                      "sweep", text_json(about->sweep ? about->sweep : ""), "input",
-                     about->load != NULL, "buffers", describe_buffers(buffers), "variants",
+                     suite->takes_input, "buffers", describe_buffers(buffers), "variants",
                      variants);
 }
 
@@ -191,19 +193,35 @@ static void print(const struct options *options, const struct selection *selecti
     json_decref(all);
 }
 
+/* Shows each plug-in that was lost, and the first fault of each suite's plan hook. */
+static int show_faults(const struct selection *selection)
+{
+    const struct suite *shown = NULL;
+    LIST_EACH(lost, &selection->registry.lost)
+        notice("plug-in '%s': %s: %s", lost->path, lost->kind, lost->message);
+    LIST_EACH(selected, &selection->workloads) {
+        if (!selected_is_faulty(selected) || selected->workload.suite == shown)
+            continue;
+        notice("%s: %s", selected->name, selected->skip);
+        shown = selected->workload.suite;
+    }
+    return shown || selection->registry.lost.count ? EXIT_WRONG : EXIT_WELL;
+}
+
 int command_list(int argc, char **argv)
 {
     struct options options = {.shared = SHARED_DEFAULTS};
     struct selection selection = {0};
     int status =
         cli_parse(&argp, argc, argv, &options) ||
-        selection_open(&selection, &options.shared.request,
-                       (struct purpose){.with_reference = true, .all_variants = !options.cases});
+        shared_select(&options.shared, &selection,
+                      (struct purpose){.with_reference = true, .all_variants = !options.cases});
     /* Nothing is at stake here, so `assay list | head` ends as it does with any other tool. */
     signal(SIGPIPE, SIG_DFL);
     if (!status)
         print(&options, &selection);
+    const int code = status ? trouble() : show_faults(&selection);
     selection_close(&selection);
     shared_free(&options.shared);
-    return status ? trouble() : EXIT_WELL;
+    return code;
 }

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/shared.h"
+#include "plugin/registry.h"
 #include "supervisor/profiler.h"
 #include "worker/worker.h"
 
@@ -19,7 +20,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     struct options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->shared;
+        state->child_inputs[0] = state->child_inputs[1] = &options->shared;
         return 0;
     case KEY_NCU:
     case KEY_NSYS:
@@ -51,29 +52,39 @@ static const struct argp argp = {
     .args_doc = "CASE [-- PROFILER-ARGUMENT...]",
     .doc = "Runs one case in one process: a warm-up, then exactly one call inside an NVTX range "
            "named like the case. A profiler's report goes to results/.",
-    .children = (const struct argp_child[]){{.argp = &selection_argp}, {0}},
+    .children =
+        (const struct argp_child[]){{.argp = &selection_argp}, {.argp = &timeout_argp}, {0}},
 };
 
+/* The one place where the first process runs a plug-in's code: a debugger must see it. */
 static int profile_here(const struct options *options, const struct selection *selection,
                         const char *name)
 {
+    const struct selected *selected = selection->workloads.at;
     struct session session = {.selection = selection, .device = options->shared.device};
-    struct worker worker = {.registry = &selection->registry,
-                            .input = selection->input.path ? &selection->input : NULL,
-                            .output = STDOUT_FILENO};
-    json_t *about = json_object();
-    json_t *order = json_pack("{ss ss}", "mode", "profile", "case", name);
-    json_t *answer =
-        worker_open(&worker, session_gpu(&session), about) || session_admit(&session, about)
-            ? NULL
-            : worker_serve(&worker, order);
+    struct answer answer;
+    if (selected_is_faulty(selected)) {
+        session_ask(&session, selected, &reference_variant, (struct order){0}, &answer);
+        return shared_conclude_one(&session, &answer);
+    }
 
-    int code = shared_conclude_one(&session, answer);
-    if (code == EXIT_WELL)
-        printf("%s: right\n", name);
+    struct registry registry;
+    struct worker worker = {.registry = &registry,
+                            .input = selection->input.path ? &selection->input : NULL,
+                            .output = worker_set_output_aside()};
+    json_t *about = json_object();
+    int code;
+    if (registry_open(&registry, &selection->registry.plugins) ||
+        worker_open(&worker, session_gpu(&session), about) || session_admit(&session, about)) {
+        code = trouble();
+    } else {
+        answer = worker_serve(&worker, &(struct order){.mode = MODE_PROFILE, .name = name});
+        code = shared_conclude_one(&session, &answer);
+    }
+    if (code == EXIT_WELL && dprintf(worker.output, "%s: right\n", name) < 0)
+        code = EXIT_TROUBLE;
     worker_close(&worker);
-    json_decref(answer);
-    json_decref(order);
+    registry_close(&registry);
     json_decref(about);
     return code;
 }

@@ -3,8 +3,8 @@
 #include <limits.h>
 
 #include "base/number.h"
-#include "report/fields.h"
 #include "supervisor/interrupt.h"
+#include "supervisor/replay.h"
 
 enum { KEY_VARIANT = 0x300, KEY_DEVICE, KEY_INPUT, KEY_PLUGIN, KEY_QUICK, KEY_SHARD, KEY_TIMEOUT };
 
@@ -89,7 +89,7 @@ static const struct argp_option extent_options[] = {
 
 static const struct argp_option timeout_options[] = {
     {"timeout", KEY_TIMEOUT, "SECONDS", 0,
-     "Give up on a case after this long (default: 60, plus 60 a GiB)", 0},
+     "Give up on a case, or on a plug-in's hook, after this long (default: 60, plus 60 a GiB)", 0},
     {0},
 };
 
@@ -103,12 +103,8 @@ void shared_free(struct shared_options *options)
     text_list_free(&options->request.params);
     text_list_free(&options->request.variants);
     text_list_free(&options->request.plugins);
-}
-
-/* A wrong answer is graver than trouble, and trouble than a regression. */
-static int graver(int a, int b)
-{
-    return a == EXIT_WELL || (b != EXIT_WELL && b < a) ? b : a;
+    free(options->own_options);
+    planner_close(&options->planner);
 }
 
 int shared_each_device(const struct shared_options *options, const struct selection *selection,
@@ -125,10 +121,11 @@ int shared_each_device(const struct shared_options *options, const struct select
     for (int i = 0; i < count && !interrupt_pending(); i++) {
         struct session session = {.selection = selection,
                                   .device = all ? i : options->device,
-                                  .timeout = options->timeout};
+                                  .timeout = options->timeout,
+                                  .own_options = options->own_options};
         if (all)
             printf("%sGPU %d\n", i ? "\n" : "", i);
-        code = graver(code, each(&session, context));
+        code = exit_graver(code, each(&session, context));
     }
     return code;
 }
@@ -136,7 +133,12 @@ int shared_each_device(const struct shared_options *options, const struct select
 int shared_select(struct shared_options *options, struct selection *selection,
                   struct purpose purpose)
 {
-    return selection_open(selection, &options->request, purpose);
+    const int status =
+        selection_open(selection, &options->request) ||
+        planner_open(&options->planner, selection, session_timeout(options->timeout, 0)) ||
+        selection_make(selection, purpose);
+    planner_rest(&options->planner);
+    return status ? -1 : 0;
 }
 
 static int expand_one(struct selection *selection, const struct workload *base, const void *context)
@@ -157,29 +159,34 @@ int shared_select_one(struct shared_options *options, struct selection *selectio
         return fail("one case runs on one device, not on all");
     if (!request->variants.count && !strchr(request->filters.at[0], '.'))
         LIST_ADD(&request->variants, text_copy(otherwise));
-    if (selection_open(selection, request, (struct purpose){.expand = expand_one}))
+    if (shared_select(options, selection, (struct purpose){.expand = expand_one}))
         return -1;
+    LIST_EACH(lost, &selection->registry.lost) {
+        if (!selection->cases)
+            return fail("plug-in '%s': %s: %s", lost->path, lost->kind, lost->message);
+        notice("plug-in '%s': %s: %s", lost->path, lost->kind, lost->message);
+    }
     return selection->cases == 1
                ? 0
                : fail("that is %zu cases; give one variant and one value for each parameter",
                       selection->cases);
 }
 
-int shared_conclude_one(const struct session *session, const json_t *answer)
+int shared_conclude_one(const struct session *session, struct answer *answer)
 {
-    if (!answer)
-        return trouble();
-    if (answer_is(answer, "right"))
-        return EXIT_WELL;
     const struct selected *selected = session->selection->workloads.at;
-    char *name = case_name(&selected->workload, selected->variants.at[0]);
-    int code = answer_failed(answer) ? session_exit_code(answer) : EXIT_TROUBLE;
-    notice("%s: %s: %s", name, member_text(answer, "outcome"), member_text(answer, "message"));
+    const int code = answer->result == SKIPPED_CASE ? EXIT_TROUBLE : session_exit_code(answer);
+    const bool is_skip = answer->result == SKIPPED_CASE;
+    struct failure failure = session_failure(session, selected, selected->variants.at[0], answer);
+    char *name = case_name(&failure.workload, is_skip ? selected->variants.at[0] : failure.variant);
+    if (code != EXIT_WELL)
+        notice("%s: %s: %s", name, answer_word(&failure.answer), failure.answer.message);
     if (code == EXIT_WRONG) {
-        char *replay = session_replay(session, name);
+        char *replay = replay_case(session, "check", &failure.workload, failure.variant);
         notice("replay: %s", replay);
         free(replay);
     }
     free(name);
+    answer_free(&failure.answer);
     return code;
 }

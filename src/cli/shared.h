@@ -3,12 +3,15 @@
 #define CLI_SHARED_H
 
 #include "cli/cli.h"
+#include "supervisor/planner.h"
 #include "supervisor/session.h"
 
 struct shared_options {
     struct request request;
     int device;
     double timeout;
+    char *own_options; /* as in struct session */
+    struct planner planner;
 };
 
 #define SHARED_DEFAULTS       \
@@ -40,7 +43,8 @@ int shared_select(struct shared_options *options, struct selection *selection,
 int shared_select_one(struct shared_options *options, struct selection *selection,
                       const char *otherwise);
 
-/* Shows a failed answer with its replay command, and returns the exit code. A skip is an error. */
-int shared_conclude_one(const struct session *session, const json_t *answer);
+/* Shows a failed answer with its replay command, frees it, and returns the exit code. A skip is an
+ * error. */
+int shared_conclude_one(const struct session *session, struct answer *answer);
 
 #endif

@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "worker/channel.h"
+#include "plugin/registry.h"
+#include "worker/phase.h"
 
 struct process {
     int channel, gpu;
@@ -15,16 +16,12 @@ struct process {
     struct worker worker;
 };
 
-static void announce(void *context, const char *phase, bool waits)
-{
-    const struct process *process = context;
-    channel_send(process->channel, json_pack("{ss sb}", "phase", phase, "waits", waits));
-}
-
 static int read_arguments(struct process *process, int argc, char **argv)
 {
     char *rest = argv[1];
     process->channel = (int)strtol(rest, &rest, 10);
+    fcntl(process->channel, F_SETFD, FD_CLOEXEC);
+    phase_report_to(process->channel);
     process->gpu = (int)strtol(rest, &rest, 10);
     int input = (int)strtol(rest, &rest, 10);
     if (input >= 0) {
@@ -34,14 +31,6 @@ static int read_arguments(struct process *process, int argc, char **argv)
         process->worker.input = &process->input;
     }
     return registry_open(&process->registry, &(text_list){argv + 2, (size_t)argc - 2});
-}
-
-/* What a variant prints goes to standard error, so that it mixes with no result. */
-static int set_output_aside(void)
-{
-    int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    return output;
 }
 
 static void end_group(int number)
@@ -62,6 +51,32 @@ static void end_when_orphaned(void)
     sigprocmask(SIG_UNBLOCK, &orphaned, NULL);
 }
 
+/* The first answer says whether the worker can serve, and what it found of its GPU. */
+static bool start(struct process *process, int argc, char **argv)
+{
+    json_t *about = json_object();
+    const bool serves =
+        !read_arguments(process, argc, argv) && !worker_open(&process->worker, process->gpu, about);
+    struct answer hello =
+        serves ? (struct answer){0} : answer_of(HOOK_ERROR, BLAME_MACHINE, text_copy(error_text()));
+    char *text = must(json_dumps(about, JSON_COMPACT));
+    packet_own_text(&hello.payload, &text);
+    free(text);
+    json_decref(about);
+    phase_conclude(&hello);
+    return serves;
+}
+
+static void serve(struct process *process)
+{
+    for (struct packet packet; packet_receive(process->channel, &packet) == 0; free(packet.bytes)) {
+        struct order order;
+        packet_order(&packet, &order);
+        struct answer answer = worker_serve(&process->worker, &order);
+        phase_conclude(&answer);
+    }
+}
+
 int command_worker(int argc, char **argv)
 {
     if (argc < 2 || !strchr(argv[1], ' ')) {
@@ -71,24 +86,10 @@ int command_worker(int argc, char **argv)
     prctl(PR_SET_NAME, "assay");
     end_when_orphaned();
     struct process process = {0};
-    process.worker = (struct worker){.registry = &process.registry,
-                                     .output = set_output_aside(),
-                                     .announce = announce,
-                                     .context = &process};
-
-    json_t *about = json_object();
-    bool serves =
-        !read_arguments(&process, argc, argv) && !worker_open(&process.worker, process.gpu, about);
-    if (!serves)
-        json_object_update_new(
-            about, json_pack("{ss so}", "outcome", "error", "message", text_json(error_text())));
-    fcntl(process.channel, F_SETFD, FD_CLOEXEC);
-    channel_send(process.channel, about);
-    for (json_t *order; serves && (order = channel_receive(process.channel)); json_decref(order)) {
-        json_t *answer = worker_serve(&process.worker, order);
-        fflush(stdout);
-        channel_send(process.channel, answer);
-    }
+    process.worker =
+        (struct worker){.registry = &process.registry, .output = worker_set_output_aside()};
+    if (start(&process, argc, argv))
+        serve(&process);
 
     worker_close(&process.worker);
     registry_close(&process.registry);

@@ -2,20 +2,30 @@
 #include "device/gpu.h"
 
 #include "base/error.h"
+#include "base/list.h"
 #include "base/number.h"
+#include "base/stats.h"
 #include "device/device.h"
+
+/* In the GPU's memory, and cleared for each round. */
+struct records {
+    struct stamp stamps[STAMPS];
+    struct findings findings[ROUND_SAMPLES];
+};
 
 struct gpu {
     struct device device;
     struct queue queue;
-    cudaEvent_t started[ROUND_SAMPLES], stopped[ROUND_SAMPLES];
-    unsigned timed; /* samples of this round that have both events */
+    struct settings settings;
+    cudaEvent_t events[ROUND_SAMPLES][MARKS];
+    unsigned marks[ROUND_SAMPLES]; /* how many of each sample's events this round has recorded */
+    unsigned rounds;
     void *flush;
     size_t flush_size;
-    struct tally *tallies; /* on the GPU */
+    struct records *records;
     struct pinned {
         struct signals signals;
-        struct tally tallies[ROUND_SAMPLES][SAMPLE_SPANS];
+        struct findings findings[ROUND_SAMPLES];
     } * pinned;
 };
 
@@ -57,52 +67,77 @@ static int copy(struct device *device, void *to, const void *from, size_t size)
     return CUDA(cudaStreamSynchronize(device->stream));
 }
 
-static int prepare(struct device *device, const struct span *span, const void *source)
+static int zero(struct device *device, void *memory, size_t size)
 {
-    const struct queue queue = gpu_of(device)->queue;
-    return CUDA(launch_prepare(queue, span, source));
+    if (CUDA(cudaMemsetAsync(memory, 0, size, device->stream)))
+        return -1;
+    return CUDA(cudaStreamSynchronize(device->stream));
 }
 
-static int verify(struct device *device, const struct span *span, const void *expected,
-                  unsigned sample, unsigned index)
+/* Not only of this stream: what a variant left running must not run into the next round. */
+static int drain(struct device *device)
 {
-    const struct queue queue = gpu_of(device)->queue;
-    struct tally *tally = &gpu_of(device)->tallies[sample * SAMPLE_SPANS + index];
-    return CUDA(launch_verify(queue, span, expected, tally));
+    (void)device;
+    return CUDA(cudaDeviceSynchronize());
 }
 
 static int begin(struct device *device, struct round *round)
 {
     struct gpu *gpu = gpu_of(device);
     struct signals *signals = &gpu->pinned->signals;
-    const size_t size = round->samples * sizeof *gpu->pinned->tallies;
+    const size_t size =
+        offsetof(struct records, findings) + round->samples * sizeof(struct findings);
     device->round = round;
-    gpu->timed = 0;
+    gpu->rounds++;
+    memset(gpu->marks, 0, sizeof gpu->marks);
+    memset(round->sample, 0, round->samples * sizeof *round->sample);
     signals->open = signals->gave_up = 0;
-    if (CUDA(cudaMemsetAsync(gpu->tallies, 0, size, device->stream)))
+    if (settings_restore(&gpu->settings, device->stream) ||
+        CUDA(cudaMemsetAsync(gpu->records, 0, size, device->stream)))
         return -1;
     /* On a shared GPU, work on another stream may start only once the gate is open. Lingering gives
-     * it a head start all the same. A flushed round is for timing, and is spared the wait. */
-    return round->gated ? CUDA(launch_gate(gpu->queue, signals, !round->flushed)) : 0;
+     * it a head start all the same. A timed round is spared the wait. */
+    return round->gate
+               ? CUDA(launch_gate(gpu->queue, signals, round->gate == GATE_BRIEF, !round->timed))
+               : 0;
 }
 
-/* The flush reads: a write would leave dirty lines for the timed kernel to pay for. */
-static int start(struct device *device, unsigned sample)
+static int prepare(struct device *device, const struct spans *spans)
 {
     struct gpu *gpu = gpu_of(device);
-    if (device->round->flushed &&
+    return CUDA(launch_prepare(gpu->queue, spans->at, spans->count, gpu->records->stamps));
+}
+
+/* An untimed round has no events, so that its fingerprint follows the call even sooner. The flush
+ * reads: a write would leave dirty lines for the timed kernel to pay for. */
+static int mark(struct device *device, unsigned sample, enum mark which)
+{
+    struct gpu *gpu = gpu_of(device);
+    if (!device->round->timed)
+        return 0;
+    if (which == MARK_START &&
         CUDA(launch_move(gpu->queue, 0, gpu->flush, gpu->flush_size, gpu->flush, 0)))
         return -1;
-    return CUDA(cudaEventRecord(gpu->started[sample], device->stream));
+    if (CUDA(cudaEventRecord(gpu->events[sample][which], device->stream)))
+        return -1;
+    gpu->marks[sample] = which + 1;
+    return 0;
 }
 
-static int stop(struct device *device, unsigned sample)
+static int fingerprint(struct device *device, const struct spans *spans, unsigned sample,
+                       unsigned which)
 {
     struct gpu *gpu = gpu_of(device);
-    if (CUDA(cudaEventRecord(gpu->stopped[sample], device->stream)))
-        return -1;
-    gpu->timed = sample + 1;
-    return 0;
+    return CUDA(launch_fingerprint(gpu->queue, spans->at, spans->count,
+                                   gpu->rounds * ROUND_SAMPLES + sample, which,
+                                   gpu->records->stamps, &gpu->records->findings[sample]));
+}
+
+static int verify(struct device *device, const struct spans *spans, unsigned sample)
+{
+    struct gpu *gpu = gpu_of(device);
+    return CUDA(
+        launch_verify(gpu->queue, spans->at, spans->count, &gpu->records->findings[sample]));
 }
 
 static struct mismatch mismatch_of(const struct tally *tally)
@@ -118,31 +153,45 @@ static struct mismatch mismatch_of(const struct tally *tally)
     return mismatch;
 }
 
+static int elapsed(cudaEvent_t from, cudaEvent_t to, double *time)
+{
+    float milliseconds = 0;
+    const int status = CUDA(cudaEventElapsedTime(&milliseconds, from, to));
+    *time = rint(1e6 * milliseconds);
+    return status;
+}
+
+static int collect(const struct gpu *gpu, unsigned index, struct sample *sample)
+{
+    const struct findings *findings = &gpu->pinned->findings[index];
+    const cudaEvent_t *events = gpu->events[index];
+    sample->megahertz = findings->megahertz;
+    memcpy(sample->fingerprint, findings->fingerprint, sizeof sample->fingerprint);
+    for (unsigned i = 0; i < SAMPLE_SPANS; i++)
+        sample->mismatch[i] = mismatch_of(&findings->tallies[i]);
+    if (gpu->marks[index] > MARK_STOP &&
+        elapsed(events[MARK_START], events[MARK_STOP], &sample->time))
+        return -1;
+    return gpu->marks[index] > MARK_FINISH_STOP
+               ? elapsed(events[MARK_FINISH_START], events[MARK_FINISH_STOP], &sample->finish_time)
+               : 0;
+}
+
 static int end(struct device *device)
 {
     struct gpu *gpu = gpu_of(device);
     struct round *round = device->round;
     gpu->pinned->signals.open = 1;
-    if (copy(device, gpu->pinned->tallies, gpu->tallies,
-             round->samples * sizeof *gpu->pinned->tallies))
+    if (copy(device, gpu->pinned->findings, gpu->records->findings,
+             round->samples * sizeof(struct findings)) ||
+        drain(device))
         return -1;
     round->gate_failed = gpu->pinned->signals.gave_up;
-
-    for (unsigned sample = 0; sample < gpu->timed; sample++) {
-        float milliseconds;
-        if (CUDA(cudaEventElapsedTime(&milliseconds, gpu->started[sample], gpu->stopped[sample])))
+    for (unsigned i = 0; i < round->samples; i++) {
+        if (collect(gpu, i, &round->sample[i]))
             return -1;
-        round->time[sample] = rint(1e6 * milliseconds);
-        for (unsigned i = 0; i < SAMPLE_SPANS; i++)
-            round->mismatch[sample][i] = mismatch_of(&gpu->pinned->tallies[sample][i]);
     }
     return 0;
-}
-
-static int drain(struct device *device)
-{
-    (void)device;
-    return CUDA(cudaDeviceSynchronize());
 }
 
 static int explain(const char *hook, int status)
@@ -178,13 +227,13 @@ static int create(struct gpu *gpu)
 {
     if (CUDA(cudaStreamCreateWithFlags(&gpu->queue.stream, cudaStreamNonBlocking)) ||
         CUDA(cudaHostAlloc((void **)&gpu->pinned, sizeof *gpu->pinned, cudaHostAllocMapped)) ||
-        CUDA(cudaMalloc((void **)&gpu->tallies, sizeof gpu->pinned->tallies)) ||
+        CUDA(cudaMalloc((void **)&gpu->records, sizeof *gpu->records)) ||
         CUDA(cudaMalloc(&gpu->flush, gpu->flush_size)) ||
         CUDA(cudaMemsetAsync(gpu->flush, 0x5a, gpu->flush_size, gpu->queue.stream)))
         return -1;
     gpu->device.stream = gpu->queue.stream;
-    for (unsigned i = 0; i < ROUND_SAMPLES; i++) {
-        if (CUDA(cudaEventCreate(&gpu->started[i])) || CUDA(cudaEventCreate(&gpu->stopped[i])))
+    for (unsigned i = 0; i < ROUND_SAMPLES * MARKS; i++) {
+        if (CUDA(cudaEventCreate(&gpu->events[i / MARKS][i % MARKS])))
             return -1;
     }
     return 0;
@@ -196,50 +245,81 @@ static int prove(struct gpu *gpu)
 {
     struct device *device = &gpu->device;
     uint32_t words[64] = {0};
-    const struct span span = {
-        .data = (uint8_t *)gpu->flush + 256, .size = sizeof words, .word = 4, .poison = POISON_A};
-    struct round round = {.samples = 1, .flushed = true};
+    const struct spans spans = {1,
+                                {{.data = (uint8_t *)gpu->flush + 256,
+                                  .size = sizeof words,
+                                  .word = 4,
+                                  .poison = POISON_A,
+                                  .expected = gpu->flush}}};
+    struct round round = {.samples = 1, .timed = true};
     gpu->pinned->signals.open = 1;
-    if (CUDA(launch_gate(gpu->queue, &gpu->pinned->signals, false)) || drain(device) ||
-        begin(device, &round) || prepare(device, &span, NULL) || start(device, 0) ||
-        stop(device, 0) || verify(device, &span, gpu->flush, 0, 0) || end(device) ||
-        copy(device, words, span.data, sizeof words))
+    if (CUDA(launch_gate(gpu->queue, &gpu->pinned->signals, false, false)) || drain(device) ||
+        begin(device, &round) || prepare(device, &spans) || mark(device, 0, MARK_START) ||
+        fingerprint(device, &spans, 0, 0) || verify(device, &spans, 0) || end(device) ||
+        copy(device, words, spans.at[0].data, sizeof words))
         return -1;
 
-    const struct mismatch *mismatch = &round.mismatch[0][0];
+    const struct mismatch *mismatch = &round.sample[0].mismatch[0];
     if (words[0] != POISON_A || words[63] != POISON_A || mismatch->unwritten != 64 ||
         mismatch->got != POISON_A)
         return fail("a small test kernel gave a wrong answer");
     return 0;
 }
 
-struct device *cuda_device_new(const struct cudaDeviceProp *properties)
+/* The timer's step divides every time between two events. Moves of growing size space them. */
+static int measure_step(struct gpu *gpu)
+{
+    double times[ROUND_SAMPLES - 1];
+    for (unsigned i = 0; i < ROUND_SAMPLES; i++) {
+        if (move(&gpu->device, 0, gpu->flush, gpu->flush_size / 8 / ROUND_SAMPLES * i, gpu->flush,
+                 0) ||
+            CUDA(cudaEventRecord(gpu->events[i][0], gpu->queue.stream)))
+            return -1;
+    }
+    if (drain(&gpu->device))
+        return -1;
+    for (unsigned i = 0; i < COUNT_OF(times); i++) {
+        if (elapsed(gpu->events[i][0], gpu->events[i + 1][0], &times[i]))
+            return -1;
+    }
+    gpu->device.resolution = stats_step(times, COUNT_OF(times));
+    return 0;
+}
+
+struct device *cuda_device_new(int index, const struct cudaDeviceProp *properties)
 {
     static const struct device_ops ops = {
         .allocate = allocate,
         .release = release,
         .fence = cuda_fence,
         .copy = copy,
-        .prepare = prepare,
-        .verify = verify,
+        .zero = zero,
         .begin = begin,
-        .start = start,
-        .stop = stop,
+        .prepare = prepare,
+        .mark = mark,
+        .fingerprint = fingerprint,
+        .verify = verify,
         .end = end,
         .drain = drain,
         .explain = explain,
         .clock = read_clock,
         .move = move,
     };
+    int kilohertz;
+    if (CUDA(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index)))
+        return NULL;
     struct gpu *gpu = must(calloc(1, sizeof *gpu));
     gpu->device = (struct device){.ops = &ops,
-                                  .resolution = 32,
+                                  .is_gpu = true,
+                                  .can_fence = cuda_can_fence(index),
                                   .patience = 500e6,
+                                  .top_megahertz = floor(kilohertz / 1e3),
                                   .move_shapes = move_shape_count,
                                   .close = close_gpu};
     gpu->queue.multiprocessors = (unsigned)properties->multiProcessorCount;
     gpu->flush_size = 2 * (size_t)properties->l2CacheSize;
-    if (create(gpu) == 0 && prove(gpu) == 0)
+    if (!create(gpu) && !settings_save(&gpu->settings, index, properties) && !prove(gpu) &&
+        !measure_step(gpu))
         return &gpu->device;
     free(gpu);
     return NULL;

@@ -22,6 +22,16 @@ static int find(const char *name, void *function)
     return found == cudaDriverEntryPointSuccess ? 0 : fail("the driver lacks %s", name);
 }
 
+bool cuda_can_fence(int index)
+{
+    __typeof__(cuDeviceGetAttribute) *get;
+    int supported = 0;
+    return find("cuDeviceGetAttribute", &get) == 0 &&
+           get(&supported, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, index) ==
+               CUDA_SUCCESS &&
+           supported;
+}
+
 /* The driver's error numbers are the runtime's. */
 #define DRIVER(name, ...) \
     (find(#name, &driver.name) || cuda_check((cudaError_t)driver.name(__VA_ARGS__), #name))

@@ -34,27 +34,28 @@ static json_t *uuid_json(const cudaUUID_t *uuid)
     return json;
 }
 
-static int describe(int index, const struct cudaDeviceProp *card, int driver, json_t *about)
+static int describe(int index, const struct cudaDeviceProp *card, const struct device *gpu,
+                    int driver, json_t *about)
 {
-    int sm_clock;
     int memory_clock;
     int toolkit;
     size_t free_memory;
     size_t total;
-    if (CUDA(cudaDeviceGetAttribute(&sm_clock, cudaDevAttrClockRate, index)) ||
-        CUDA(cudaDeviceGetAttribute(&memory_clock, cudaDevAttrMemoryClockRate, index)) ||
+    if (CUDA(cudaDeviceGetAttribute(&memory_clock, cudaDevAttrMemoryClockRate, index)) ||
         CUDA(cudaRuntimeGetVersion(&toolkit)) || CUDA(cudaMemGetInfo(&free_memory, &total)))
         return -1;
 
-    json_t *device = json_pack(
-        "{si so so so si sI si si si}", "index", index, "name", text_json(card->name), "uuid",
-        uuid_json(&card->uuid), "compute_capability",
-        json_sprintf("%d.%d", card->major, card->minor), "multiprocessors",
-        card->multiProcessorCount, "memory", (json_int_t)total, "l2_size", card->l2CacheSize,
-        "sm_clock", sm_clock / 1000, "memory_clock", memory_clock / 1000);
-    json_object_update_new(about, json_pack("{so so so sI}", "device", device, "driver",
+    json_t *device =
+        json_pack("{si so so so si sI si si si si}", "index", index, "name", text_json(card->name),
+                  "uuid", uuid_json(&card->uuid), "compute_capability",
+                  json_sprintf("%d.%d", card->major, card->minor), "multiprocessors",
+                  card->multiProcessorCount, "memory", (json_int_t)total, "l2_size",
+                  card->l2CacheSize, "sm_clock", (int)gpu->top_megahertz, "memory_clock",
+                  memory_clock / 1000, "timer_step", (int)gpu->resolution);
+    json_object_update_new(about, json_pack("{so so so sI sb}", "device", device, "driver",
                                             driver_json(driver), "toolkit", version_json(toolkit),
-                                            "free_memory", (json_int_t)free_memory));
+                                            "free_memory", (json_int_t)free_memory, "shares_memory",
+                                            card->integrated));
     return 0;
 }
 
@@ -83,7 +84,7 @@ int device_open_gpu(int index, struct device **gpu, json_t *about)
 
     struct cudaDeviceProp card;
     if (CUDA(cudaSetDevice(index)) || CUDA(cudaGetDeviceProperties(&card, index)) ||
-        !(*gpu = cuda_device_new(&card)) || describe(index, &card, driver, about))
+        !(*gpu = cuda_device_new(index, &card)) || describe(index, &card, *gpu, driver, about))
         return fail("GPU %d does not work: %s", index, error_text());
     return 0;
 }

@@ -1,4 +1,5 @@
-/* Poisoning and verifying on the GPU, 16 bytes at a time. */
+/* Poisoning, fingerprinting and verifying on the GPU. A launch serves several spans, one for each
+ * row of its grid, since every launch that waits behind a short kernel can add to its time. */
 #include <algorithm>
 
 #include "device/gpu.h"
@@ -8,6 +9,11 @@ namespace
 {
 
 constexpr unsigned THREADS = 256;
+constexpr unsigned BATCH = 6;
+
+struct Batch {
+    span at[BATCH];
+};
 
 /* A span is bytes up to a multiple of 16, whole packs, and the bytes left over. */
 struct Parts {
@@ -27,47 +33,86 @@ template <class Each> __device__ void share(size_t begin, size_t end, size_t ste
         each(i);
 }
 
-__global__ void prepare_kernel(span span, const uint8_t *source)
+__device__ unsigned stamp_index()
 {
+    unsigned multiprocessor;
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
+    return multiprocessor % STAMPS;
+}
+
+__global__ void prepare_kernel(Batch batch, stamp *stamps)
+{
+    const span span = batch.at[blockIdx.y];
     auto poison = [&](uint8_t *at) { *at = match_poison(span.poison, at, 1); };
     share(0, span.before, 1, [&](size_t i) { poison(span.data - 1 - i); });
     share(0, span.after, 1, [&](size_t i) { poison(span.data + span.size + i); });
-    if (source == span.data)
-        return;
 
     const Parts parts(span);
     auto set_byte = [&](size_t i) {
-        span.data[i] = source ? source[i] : match_poison(span.poison, span.data + i, 1);
+        span.data[i] = span.source ? span.source[i] : match_poison(span.poison, span.data + i, 1);
     };
     share(0, parts.head, 1, set_byte);
     share(parts.tail, span.size, 1, set_byte);
     share(parts.head, parts.tail, 16, [&](size_t i) {
-        *(uint4 *)(span.data + i) = source
-                                        ? *(const uint4 *)(source + i)
+        *(uint4 *)(span.data + i) = span.source
+                                        ? *(const uint4 *)(span.source + i)
                                         : uint4{span.poison, span.poison, span.poison, span.poison};
+    });
+    if (!threadIdx.x)
+        stamps[stamp_index()] = {(unsigned long long)clock64(), nanoseconds()};
+}
+
+/* A warp a multiprocessor, and one load a thread: all is read within a microsecond of its start. */
+__global__ void fingerprint_kernel(Batch batch, unsigned salt, unsigned which, const stamp *stamps,
+                                   findings *findings)
+{
+    const stamp now = {(unsigned long long)clock64(), nanoseconds()};
+    const span span = batch.at[blockIdx.y];
+    unsigned long long sum = match_fingerprint(&span, thread_index(), gridDim.x * WARP, salt);
+    for (unsigned distance = WARP / 2; distance; distance /= 2)
+        sum += __shfl_down_sync(WHOLE_WARP, sum, distance);
+    if (threadIdx.x)
+        return;
+    atomicAdd(&findings->fingerprint[which], sum);
+
+    const stamp then = stamps[stamp_index()];
+    if (!which && then.nanoseconds && now.nanoseconds > then.nanoseconds &&
+        now.cycles > then.cycles)
+        findings->megahertz =
+            1e3f * float(now.cycles - then.cycles) / float(now.nanoseconds - then.nanoseconds);
+}
+
+__device__ void compare(const span &span, mismatch &own)
+{
+    const Parts parts(span);
+    auto match_word = [&](size_t i) {
+        match_words(&span, span.expected, i, i + span.word, &own);
+        for (unsigned k = 0; span.wiped && k < span.word; k++)
+            span.data[i + k] = 0;
+    };
+    share(0, parts.head, span.word, match_word);
+    share(parts.tail, span.size, span.word, match_word);
+    share(parts.head, parts.tail, 16, [&](size_t i) {
+        uint4 got = *(const uint4 *)(span.data + i);
+        uint4 want = *(const uint4 *)(span.expected + i);
+        if ((got.x ^ want.x) | (got.y ^ want.y) | (got.z ^ want.z) | (got.w ^ want.w))
+            match_words(&span, span.expected, i, i + 16, &own);
+        if (span.wiped)
+            *(uint4 *)(span.data + i) = {};
     });
 }
 
-__global__ void verify_kernel(span span, const uint8_t *expected, tally *tally)
+__global__ void verify_kernel(Batch batch, findings *findings)
 {
+    const span span = batch.at[blockIdx.y];
     mismatch own = {};
     auto changed = [&](const uint8_t *at) { return *at != match_poison(span.poison, at, 1); };
     share(0, span.before, 1, [&](size_t i) { own.before += changed(span.data - 1 - i); });
     share(0, span.after, 1, [&](size_t i) { own.after += changed(span.data + span.size + i); });
+    if (span.expected)
+        compare(span, own);
 
-    if (expected) {
-        const Parts parts(span);
-        auto match_word = [&](size_t i) { match_words(&span, expected, i, i + span.word, &own); };
-        share(0, parts.head, span.word, match_word);
-        share(parts.tail, span.size, span.word, match_word);
-        share(parts.head, parts.tail, 16, [&](size_t i) {
-            uint4 got = *(const uint4 *)(span.data + i);
-            uint4 want = *(const uint4 *)(expected + i);
-            if ((got.x ^ want.x) | (got.y ^ want.y) | (got.z ^ want.z) | (got.w ^ want.w))
-                match_words(&span, expected, i, i + 16, &own);
-        });
-    }
-
+    tally *tally = &findings->tallies[span.index];
     if (own.before)
         atomicAdd(&tally->before, own.before);
     if (own.after)
@@ -80,21 +125,47 @@ __global__ void verify_kernel(span span, const uint8_t *expected, tally *tally)
     }
 }
 
-Grid grid_for(queue queue, const span &span)
+/* `row` is the grid for one span. */
+template <class... Params, class... Args>
+cudaError_t launch_batches(void (*kernel)(Batch, Params...), Grid row, const span *spans,
+                           unsigned count, Args... args)
 {
-    size_t threads = std::max({span.size / 16, span.before, span.after, size_t(1)});
+    cudaError_t status = cudaSuccess;
+    for (unsigned first = 0; first < count && !status; first += BATCH) {
+        const unsigned rows = std::min(count - first, BATCH);
+        Batch batch = {};
+        std::copy_n(spans + first, rows, batch.at);
+        const cudaLaunchConfig_t config = {dim3((unsigned)row.blocks, rows), dim3(row.threads), 0,
+                                           row.stream};
+        status = cudaLaunchKernelEx(&config, kernel, batch, args...);
+    }
+    return status;
+}
+
+Grid row_for(queue queue, const span *spans, unsigned count)
+{
+    size_t threads = 1;
+    for (const span *span = spans; span < spans + count; span++)
+        threads = std::max({threads, span->size / 16, span->before, span->after});
     return {std::min<size_t>(divide_up(threads, THREADS), 16 * queue.multiprocessors), THREADS,
             queue.stream};
 }
 
 } // namespace
 
-cudaError_t launch_prepare(queue queue, const span *span, const void *source)
+cudaError_t launch_prepare(queue queue, const span *spans, unsigned count, stamp *stamps)
 {
-    return launch(prepare_kernel, grid_for(queue, *span), *span, (const uint8_t *)source);
+    return launch_batches(prepare_kernel, row_for(queue, spans, count), spans, count, stamps);
 }
 
-cudaError_t launch_verify(queue queue, const span *span, const void *expected, tally *tally)
+cudaError_t launch_fingerprint(queue queue, const span *spans, unsigned count, unsigned salt,
+                               unsigned which, const stamp *stamps, findings *findings)
 {
-    return launch(verify_kernel, grid_for(queue, *span), *span, (const uint8_t *)expected, tally);
+    return launch_batches(fingerprint_kernel, {queue.multiprocessors, WARP, queue.stream}, spans,
+                          count, salt, which, stamps, findings);
+}
+
+cudaError_t launch_verify(queue queue, const span *spans, unsigned count, findings *findings)
+{
+    return launch_batches(verify_kernel, row_for(queue, spans, count), spans, count, findings);
 }

@@ -9,18 +9,12 @@ namespace
 {
 
 constexpr uint64_t GATE_NS = 150'000'000;
+constexpr uint64_t BRIEF_GATE_NS = 200'000;
 constexpr uint64_t LINGER_NS = 50'000;
 constexpr uint64_t PROBE_NS = 100'000;
 
 /* Bounds each spin, even if the timer were to stand still. */
 constexpr unsigned MOST_SPINS = 1U << 25;
-
-__device__ uint64_t nanoseconds()
-{
-    uint64_t now;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    return now;
-}
 
 /* Returns on the timer's first tick after `time`, so that its coarseness does not matter. */
 __device__ uint64_t tick_after(uint64_t time)
@@ -31,11 +25,11 @@ __device__ uint64_t tick_after(uint64_t time)
     return now;
 }
 
-__global__ void gate_kernel(signals *signals, bool lingers)
+__global__ void gate_kernel(signals *signals, uint64_t limit, bool lingers)
 {
     const uint64_t start = nanoseconds();
     for (unsigned spins = 0; !signals->open; spins++) {
-        if (spins == MOST_SPINS || nanoseconds() - start > GATE_NS) {
+        if (spins == MOST_SPINS || nanoseconds() - start > limit) {
             signals->gave_up = 1;
             return;
         }
@@ -115,9 +109,10 @@ Side side(const void *bytes, size_t size, size_t tiles)
 
 const unsigned move_shape_count = sizeof shapes / sizeof *shapes;
 
-cudaError_t launch_gate(queue queue, signals *signals, bool lingers)
+cudaError_t launch_gate(queue queue, signals *signals, bool brief, bool lingers)
 {
-    return launch(gate_kernel, {1, 1, queue.stream}, signals, lingers);
+    return launch(gate_kernel, {1, 1, queue.stream}, signals, brief ? BRIEF_GATE_NS : GATE_NS,
+                  lingers);
 }
 
 cudaError_t launch_clock(queue queue, signals *signals)

@@ -1,5 +1,5 @@
 /* Memory, poison, comparison and timing behind one table, so that a worker treats the host and a
- * GPU alike. A GPU queues prepare, verify, start and stop; their results are in by `end`. */
+ * GPU alike. Between `begin` and `end` a GPU only queues its work; the results are in by `end`. */
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
 
@@ -13,15 +13,39 @@ enum {
     FENCED_SIZE = 4 << 20,
 };
 
+/* The gate is a kernel that holds a GPU's stream until the host has queued the whole round. */
+enum gate {
+    GATE_NONE,
+    GATE_BRIEF, /* gives up almost at once, for a variant that is known to wait for the GPU */
+    GATE_FULL,
+};
+
+/* The points of a sample whose time is taken, in their order. */
+enum mark { MARK_START, MARK_STOP, MARK_FINISH_START, MARK_FINISH_STOP, MARKS };
+
+/* What one call gave. Times are in ns. */
+struct sample {
+    double time, finish_time;
+    double host_time; /* that `run` took to return */
+    double wait;      /* for a core that other jobs held, where that is watched */
+    double megahertz; /* a GPU's clock during the call; 0 where it was not seen */
+    uint64_t fingerprint[2];
+    struct mismatch mismatch[SAMPLE_SPANS];
+};
+
+/* Calls that are queued together. */
 struct round {
     unsigned samples;
-    bool gated;                 /* nothing starts until all is queued */
-    bool flushed;               /* each sample starts with a cold L2 */
-    bool threaded;              /* the calls use more threads than one */
-    bool gate_failed;           /* it gave up before all was queued, so the times are void */
-    double time[ROUND_SAMPLES]; /* ns */
-    double wait[ROUND_SAMPLES]; /* ns of it that were spent waiting for a core, where watched */
-    struct mismatch mismatch[ROUND_SAMPLES][SAMPLE_SPANS];
+    enum gate gate;
+    bool timed;       /* on a GPU, each sample starts with a cold L2 */
+    bool threaded;    /* the calls use more threads than one */
+    bool gate_failed; /* a result: it gave up before all was queued, so the times are void */
+    struct sample sample[ROUND_SAMPLES];
+};
+
+struct spans {
+    unsigned count;
+    struct span at[SAMPLE_SPANS];
 };
 
 struct device;
@@ -34,18 +58,18 @@ struct device_ops {
     void *(*fence)(struct device *device);
     /* Between the host and the device, either way, and done on return. */
     int (*copy)(struct device *device, void *to, const void *from, size_t size);
+    int (*zero)(struct device *device, void *memory, size_t size);
 
-    /* Poisons the guards. The data is copied from `source`, poisoned where that is NULL, or kept
-     * where it is the data itself. */
-    int (*prepare)(struct device *device, const struct span *span, const void *source);
-    /* Checks the guards, and the data where `expected` is not NULL. */
-    int (*verify)(struct device *device, const struct span *span, const void *expected,
-                  unsigned sample, unsigned index);
-
-    /* Every begin has its end, whatever fails in between. */
+    /* Undoes what variants have left on the device. Every begin has its end, whatever fails in
+     * between. */
     int (*begin)(struct device *device, struct round *round);
-    int (*start)(struct device *device, unsigned sample);
-    int (*stop)(struct device *device, unsigned sample);
+    /* Poisons the guards, and fills the data. */
+    int (*prepare)(struct device *device, const struct spans *spans);
+    int (*mark)(struct device *device, unsigned sample, enum mark mark);
+    /* Reads a few words from all over each span, much sooner than `verify` could read them all. */
+    int (*fingerprint)(struct device *device, const struct spans *spans, unsigned sample,
+                       unsigned which);
+    int (*verify)(struct device *device, const struct spans *spans, unsigned sample);
     int (*end)(struct device *device);
 
     /* Waits for all work, on any stream. */
@@ -62,10 +86,12 @@ struct device_ops {
 
 struct device {
     const struct device_ops *ops;
+    bool is_gpu, can_fence;
     struct CUstream_st *stream;
-    struct round *round; /* the one under way */
-    double resolution;   /* of the timer, in ns */
-    double patience;     /* ns of sampling that a case may take */
+    struct round *round;  /* the one under way */
+    double resolution;    /* of the timer, in ns */
+    double patience;      /* ns of sampling that a case may take */
+    double top_megahertz; /* a GPU's limit */
     unsigned move_shapes;
     void (*close)(struct device *device);
 };
@@ -76,8 +102,8 @@ enum { PARALLEL_BYTES = 4 << 20 };
 struct device *device_open_host(void);
 
 /* Starts GPU `index` and proves that it works. `about` gains "count" and either "absent", a reason,
- * with *gpu left NULL, or "device", "driver", "toolkit" and "free_memory". A driver that is there
- * but does not work is a failure. */
+ * with *gpu left NULL, or "device", "driver", "toolkit", "free_memory" and "shares_memory". A
+ * driver that is there but does not work is a failure. */
 int device_open_gpu(int index, struct device **gpu, json_t *about);
 
 #endif

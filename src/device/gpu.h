@@ -16,13 +16,26 @@ int cuda_check(cudaError_t status, const char *call);
 
 struct device;
 
-/* cuda.c: the device on the current GPU, or NULL. */
-struct device *cuda_device_new(const struct cudaDeviceProp *properties);
+/* cuda.c: the device on GPU `index`, which is current, or NULL. */
+struct device *cuda_device_new(int index, const struct cudaDeviceProp *properties);
 
-/* cuda_fence.c: as device_ops.fence. */
+/* cuda_fence.c: whether the GPU has the virtual-memory API, and device_ops.fence. */
+bool cuda_can_fence(int index);
 void *cuda_fence(struct device *device);
 
-/* The rest only queue a kernel, and return its launch's status. */
+/* cuda_settings.c: the settings that a variant can change, and that change the speed of others. */
+struct settings {
+    int index;
+    cudaStream_t untouched; /* no variant sees this stream */
+    bool can_pin;           /* lines in the L2 */
+    size_t set_aside, fetch_size;
+    enum cudaFuncCache cache;
+};
+int settings_save(struct settings *settings, int index, const struct cudaDeviceProp *properties);
+/* The GPU must be idle. */
+int settings_restore(const struct settings *settings, cudaStream_t stream);
+
+/* The rest only queue kernels, and return the status of their launch. */
 
 struct queue {
     cudaStream_t stream;
@@ -36,25 +49,53 @@ struct tally {
     unsigned long long first[4];
 };
 
+/* A multiprocessor's cycle counter and the GPU's timer, read together. */
+struct __attribute__((aligned(16))) stamp {
+    unsigned long long cycles, nanoseconds;
+};
+enum { STAMPS = 256 };
+
+/* What the kernels find out about a sample, from all zero. */
+struct findings {
+    unsigned long long fingerprint[2];
+    double megahertz;
+    struct tally tallies[ASSAY_MAX_BUFFERS + 1];
+};
+
 /* In host memory that the GPU can reach. */
 struct signals {
     volatile unsigned open, gave_up;
     volatile double megahertz;
 };
 
-/* cuda_spans.cu. The source and the expected data lie as far from a multiple of 16 as the span. */
-cudaError_t launch_prepare(struct queue queue, const struct span *span, const void *source);
-cudaError_t launch_verify(struct queue queue, const struct span *span, const void *expected,
-                          struct tally *tally);
+/* cuda_spans.cu. A source and the expected data lie as far from a multiple of 16 as their span.
+ * `prepare` leaves a stamp for each multiprocessor that it ran on, and a sample's first
+ * fingerprint works out the clock since then. */
+cudaError_t launch_prepare(struct queue queue, const struct span *spans, unsigned count,
+                           struct stamp *stamps);
+cudaError_t launch_fingerprint(struct queue queue, const struct span *spans, unsigned count,
+                               unsigned salt, unsigned which, const struct stamp *stamps,
+                               struct findings *findings);
+cudaError_t launch_verify(struct queue queue, const struct span *spans, unsigned count,
+                          struct findings *findings);
 
 /* cuda_timing.cu */
 extern const unsigned move_shape_count;
-cudaError_t launch_gate(struct queue queue, struct signals *signals, bool lingers);
+cudaError_t launch_gate(struct queue queue, struct signals *signals, bool brief, bool lingers);
 cudaError_t launch_clock(struct queue queue, struct signals *signals);
 cudaError_t launch_move(struct queue queue, unsigned shape, const void *from, size_t read, void *to,
                         size_t written);
 
 #ifdef __cplusplus
+}
+#endif
+
+#ifdef __CUDACC__
+static inline __device__ uint64_t nanoseconds()
+{
+    uint64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
 }
 #endif
 

@@ -1,20 +1,25 @@
 /* The host as a device: everything is done at once, on all cores where a buffer is large. */
 #include <errno.h>
+#include <fenv.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <time.h>
 
 #include "base/error.h"
+#include "base/list.h"
 #include "base/machine.h"
 #include "base/number.h"
 #include "device/device.h"
 
-enum { CHUNK = 4096, HUGE_PAGE = 2 << 20, WATCHED_NS = 200000 };
+enum { CHUNK = 4096, HUGE_PAGE = 2 << 20, WATCHED_NS = 200000, FINGERPRINT_WORDS = 256 };
 
 struct host {
     struct device device;
+    int cores;
+    unsigned rounds;
     uint64_t started;
-    bool watches; /* the call before was long enough to lose its core */
-    double waited;
+    bool watches;        /* the call before was long enough to lose its core */
+    double waited, busy; /* ns of this process's threads, up to the call's start */
 };
 
 static void *allocate(struct device *device, size_t size)
@@ -83,6 +88,18 @@ static int copy(struct device *device, void *to, const void *from, size_t size)
     return 0;
 }
 
+static void zero_piece(void *context, size_t begin, size_t end)
+{
+    memset((uint8_t *)context + begin, 0, end - begin);
+}
+
+static int zero(struct device *device, void *memory, size_t size)
+{
+    (void)device;
+    in_pieces(size, zero_piece, memory);
+    return 0;
+}
+
 /* Poison for any address. */
 struct stencil {
     uint32_t words[CHUNK / 4 + 1];
@@ -111,15 +128,18 @@ static void poison(const struct stencil *stencil, uint8_t *at, size_t size)
     in_pieces(size, poison_piece, &(struct transfer){at, stencil_for(stencil, at)});
 }
 
-static int prepare(struct device *device, const struct span *span, const void *source)
+static int prepare(struct device *device, const struct spans *spans)
 {
-    struct stencil stencil;
-    stencil_fill(&stencil, span->poison);
-    poison(&stencil, span->data - span->before, span->before);
-    poison(&stencil, span->data + span->size, span->after);
-    if (source)
-        return copy(device, span->data, source, span->size);
-    poison(&stencil, span->data, span->size);
+    LIST_EACH(span, spans) {
+        struct stencil stencil;
+        stencil_fill(&stencil, span->poison);
+        poison(&stencil, span->data - span->before, span->before);
+        poison(&stencil, span->data + span->size, span->after);
+        if (span->source)
+            copy(device, span->data, span->source, span->size);
+        else
+            poison(&stencil, span->data, span->size);
+    }
     return 0;
 }
 
@@ -139,18 +159,25 @@ static uint64_t count_changed(const struct stencil *stencil, const uint8_t *guar
 
 struct comparison {
     const struct span *span;
-    const uint8_t *expected;
     struct mismatch *mismatch;
 };
 
 static void compare_piece(void *context, size_t begin, size_t end)
 {
     const struct comparison *comparison = context;
-    if (memcmp(comparison->span->data + begin, comparison->expected + begin, end - begin) == 0)
+    const struct span *span = comparison->span;
+    if (memcmp(span->data + begin, span->expected + begin, end - begin) == 0)
         return;
     struct mismatch piece = {0};
     struct mismatch *whole = comparison->mismatch;
-    match_words(comparison->span, comparison->expected, begin, end, &piece);
+
+    /* A variant may have left this thread in a mode that takes small numbers for zero. That stays
+     * for the worker to find. */
+    fenv_t mode;
+    fegetenv(&mode);
+    fesetenv(FE_DFL_ENV);
+    match_words(span, span->expected, begin, end, &piece);
+    fesetenv(&mode);
 #pragma omp critical
     {
         if (piece.wrong && (!whole->wrong || piece.first < whole->first)) {
@@ -162,45 +189,82 @@ static void compare_piece(void *context, size_t begin, size_t end)
     }
 }
 
-static int verify(struct device *device, const struct span *span, const void *expected,
-                  unsigned sample, unsigned index)
+static int verify(struct device *device, const struct spans *spans, unsigned sample)
 {
-    struct mismatch *mismatch = &device->round->mismatch[sample][index];
-    struct stencil stencil;
-    stencil_fill(&stencil, span->poison);
-    mismatch->before = count_changed(&stencil, span->data - span->before, span->before);
-    mismatch->after = count_changed(&stencil, span->data + span->size, span->after);
-    if (expected)
-        in_pieces(span->size, compare_piece, &(struct comparison){span, expected, mismatch});
+    LIST_EACH(span, spans) {
+        struct mismatch *mismatch = &device->round->sample[sample].mismatch[span->index];
+        struct stencil stencil;
+        stencil_fill(&stencil, span->poison);
+        mismatch->before = count_changed(&stencil, span->data - span->before, span->before);
+        mismatch->after = count_changed(&stencil, span->data + span->size, span->after);
+        if (span->expected)
+            in_pieces(span->size, compare_piece, &(struct comparison){span, mismatch});
+        if (span->wiped)
+            zero(device, span->data, span->size);
+    }
+    return 0;
+}
+
+static double process_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
+}
+
+/* Threads also wait for each other, where there are more of them than cores. So the wait is held to
+ * the time for which the cores ran something else. */
+static void end_watch(struct host *host, struct sample *sample)
+{
+    if (host->watches) {
+        const double others = host->cores * sample->time - (process_time() - host->busy);
+        const double wait = machine_wait(host->device.round->threaded) - host->waited;
+        sample->wait = fmax(0, fmin(wait, others));
+    }
+    host->watches = sample->time > WATCHED_NS;
+}
+
+static int fingerprint(struct device *device, const struct spans *spans, unsigned sample,
+                       unsigned which)
+{
+    const unsigned salt = ((struct host *)device)->rounds * ROUND_SAMPLES + sample;
+    uint64_t sum = 0;
+    for (size_t k = 0; k < FINGERPRINT_WORDS; k++) {
+        LIST_EACH(span, spans)
+            sum += match_fingerprint(span, k, FINGERPRINT_WORDS, salt);
+    }
+    device->round->sample[sample].fingerprint[which] = sum;
+    /* Not before: reading the waits is slow, and would give a thread that is left time to end. */
+    if (!which && device->round->timed)
+        end_watch((struct host *)device, &device->round->sample[sample]);
     return 0;
 }
 
 static int begin(struct device *device, struct round *round)
 {
+    ((struct host *)device)->rounds++;
     device->round = round;
     round->gate_failed = false;
-    memset(round->mismatch, 0, round->samples * sizeof *round->mismatch);
+    memset(round->sample, 0, round->samples * sizeof *round->sample);
     return 0;
 }
 
-static int start(struct device *device, unsigned sample)
+static int mark(struct device *device, unsigned index, enum mark which)
 {
-    (void)sample;
+    const uint64_t now = number_now();
     struct host *host = (struct host *)device;
-    if (host->watches)
-        host->waited = machine_wait(device->round->threaded);
-    host->started = number_now();
-    return 0;
-}
-
-static int stop(struct device *device, unsigned sample)
-{
-    uint64_t now = number_now();
-    struct host *host = (struct host *)device;
-    struct round *round = device->round;
-    round->time[sample] = (double)(now - host->started);
-    round->wait[sample] = host->watches ? fmax(0, machine_wait(round->threaded) - host->waited) : 0;
-    host->watches = round->time[sample] > WATCHED_NS;
+    struct sample *sample = &device->round->sample[index];
+    if (which == MARK_STOP) {
+        sample->time = (double)(now - host->started);
+    } else if (which == MARK_FINISH_STOP) {
+        sample->finish_time = (double)(now - host->started);
+    } else {
+        if (which == MARK_START && host->watches && device->round->timed) {
+            host->waited = machine_wait(device->round->threaded);
+            host->busy = process_time();
+        }
+        host->started = number_now();
+    }
     return 0;
 }
 
@@ -227,17 +291,19 @@ struct device *device_open_host(void)
         .release = release,
         .fence = fence,
         .copy = copy,
-        .prepare = prepare,
-        .verify = verify,
+        .zero = zero,
         .begin = begin,
-        .start = start,
-        .stop = stop,
+        .prepare = prepare,
+        .mark = mark,
+        .fingerprint = fingerprint,
+        .verify = verify,
         .end = nothing_is_queued,
         .drain = nothing_is_queued,
         .explain = explain,
     };
     struct host *host = must(calloc(1, sizeof *host));
-    host->device =
-        (struct device){.ops = &ops, .resolution = 20, .patience = 100e6, .close = close_host};
+    host->device = (struct device){
+        .ops = &ops, .can_fence = true, .resolution = 20, .patience = 100e6, .close = close_host};
+    host->cores = machine_cores();
     return &host->device;
 }

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "assay.h"
-#include "assay/threefry.h"
 
 /* Poison repeats every four bytes. Each pattern is a NaN as a float and as a double, and the two
  * differ in every byte, so no expected value can hide behind both. */
@@ -20,6 +19,11 @@ struct span {
     bool is_real;
     struct assay_tolerance tolerance;
     uint32_t poison;
+
+    unsigned index;          /* of the buffer, under which its mismatch is kept */
+    const uint8_t *source;   /* what `prepare` copies in; NULL for poison */
+    const uint8_t *expected; /* what `verify` compares with; NULL checks only the guards */
+    bool wiped;              /* `verify` leaves zeros in place of the data */
 };
 
 /* All zero is right. */
@@ -31,7 +35,7 @@ struct mismatch {
     uint64_t before, after; /* guard bytes that changed */
 };
 
-ASSAY_INLINE uint64_t match_load(const uint8_t *at, unsigned word)
+ASSAY_ANYWHERE uint64_t match_load(const uint8_t *at, unsigned word)
 {
     return word == 1   ? *at
            : word == 2 ? *(const uint16_t *)at
@@ -40,13 +44,13 @@ ASSAY_INLINE uint64_t match_load(const uint8_t *at, unsigned word)
 }
 
 /* The poisoned word at an address. */
-ASSAY_INLINE uint64_t match_poison(uint32_t poison, const uint8_t *at, unsigned word)
+ASSAY_ANYWHERE uint64_t match_poison(uint32_t poison, const uint8_t *at, unsigned word)
 {
     uint64_t twice = (uint64_t)poison << 32 | poison;
     return twice >> (uintptr_t)at % 4 * 8 & UINT64_MAX >> (64 - 8 * word);
 }
 
-ASSAY_INLINE double match_real(uint64_t bits, unsigned word)
+ASSAY_ANYWHERE double match_real(uint64_t bits, unsigned word)
 {
     uint32_t low = (uint32_t)bits;
     float narrow;
@@ -56,11 +60,17 @@ ASSAY_INLINE double match_real(uint64_t bits, unsigned word)
     return word == 4 ? narrow : wide;
 }
 
-/* For two reals whose bits differ. */
-ASSAY_INLINE bool match_tolerates(const struct span *span, uint64_t expected, uint64_t got)
+ASSAY_ANYWHERE bool match_is_tolerant(const struct span *span)
 {
     const struct assay_tolerance bound = span->tolerance;
-    if (!(bound.absolute > 0 || bound.relative > 0 || bound.ulps))
+    return span->is_real && (bound.absolute > 0 || bound.relative > 0 || bound.ulps);
+}
+
+/* For two words whose bits differ. */
+ASSAY_ANYWHERE bool match_tolerates(const struct span *span, uint64_t expected, uint64_t got)
+{
+    const struct assay_tolerance bound = span->tolerance;
+    if (!match_is_tolerant(span))
         return false;
     double want = match_real(expected, span->word);
     double have = match_real(got, span->word);
@@ -77,13 +87,13 @@ ASSAY_INLINE bool match_tolerates(const struct span *span, uint64_t expected, ui
 }
 
 /* Adds the words in bytes [begin, end) of the span to the mismatch. */
-ASSAY_INLINE void match_words(const struct span *span, const uint8_t *expected, size_t begin,
-                              size_t end, struct mismatch *mismatch)
+ASSAY_ANYWHERE void match_words(const struct span *span, const uint8_t *expected, size_t begin,
+                                size_t end, struct mismatch *mismatch)
 {
     for (size_t at = begin; at < end; at += span->word) {
         uint64_t want = match_load(expected + at, span->word);
         uint64_t got = match_load(span->data + at, span->word);
-        if (got == want || (span->is_real && match_tolerates(span, want, got)))
+        if (got == want || match_tolerates(span, want, got))
             continue;
         if (!mismatch->wrong++ || at < mismatch->first * span->word) {
             mismatch->first = at / span->word;
@@ -91,6 +101,20 @@ ASSAY_INLINE void match_words(const struct span *span, const uint8_t *expected, 
         }
         mismatch->unwritten += got == match_poison(span->poison, span->data + at, span->word);
     }
+}
+
+/* A fingerprint is the sum of `count` of these, for k from 0. They are spread evenly over the
+ * span, from its last word down, and `salt` moves each but the first within its stretch. */
+ASSAY_ANYWHERE uint64_t match_fingerprint(const struct span *span, size_t k, size_t count,
+                                          unsigned salt)
+{
+    const size_t words = span->size / span->word;
+    const size_t stretch = words / (count - 1) + 1;
+    const size_t back = k && words ? k * stretch - assay_random(salt, 0, k) % stretch : 0;
+    if (back >= words)
+        return 0;
+    const size_t at = words - 1 - back;
+    return assay_random(match_load(span->data + at * span->word, span->word), span->index, at);
 }
 
 #endif

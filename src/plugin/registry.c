@@ -2,10 +2,9 @@
 
 #include <dlfcn.h>
 
+#include "base/fp_mode.h"
 #include "case/param.h"
 #include "suites/modules.h"
-
-const struct assay_variant reference_variant = {.name = "reference"};
 
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 
@@ -14,69 +13,6 @@ static int check_name(const char *kind, const char *name)
     if (name && *name && !name[strspn(name, NAME_LETTERS)])
         return 0;
     return fail("the %s name '%s' must be letters, digits, '_' and '-'", kind, name ? name : "");
-}
-
-bool variant_list_has(const variant_list *list, const struct assay_variant *variant)
-{
-    LIST_EACH(each, list) {
-        if (*each == variant)
-            return true;
-    }
-    return false;
-}
-
-bool variant_list_add(variant_list *list, const struct assay_variant *variant)
-{
-    if (variant_list_has(list, variant))
-        return false;
-    LIST_ADD(list, variant);
-    return true;
-}
-
-const struct suite *registry_suite(const struct registry *registry, const char *name)
-{
-    struct nearest nearest = {.typed = name};
-    LIST_EACH(suite, &registry->suites) {
-        if (strcmp(suite->about->name, name) == 0)
-            return suite;
-    }
-    LIST_EACH(suite, &registry->suites)
-        text_consider(&nearest, suite->about->name);
-    error_set("there is no suite '%s'; the nearest is '%s'", name, nearest.best);
-    return NULL;
-}
-
-const struct assay_variant *suite_variant(const struct suite *suite, const char *name)
-{
-    struct nearest nearest = {.typed = name};
-    LIST_EACH(variant, &suite->variants) {
-        if (strcmp((*variant)->name, name) == 0)
-            return *variant;
-    }
-    LIST_EACH(variant, &suite->variants)
-        text_consider(&nearest, (*variant)->name);
-    error_set("%s has no variant '%s' in this build; the nearest is '%s'", suite->about->name, name,
-              nearest.best);
-    return NULL;
-}
-
-int suite_slot(const struct suite *suite, const char *key)
-{
-    struct nearest nearest = {.typed = key};
-    for (int slot = 0; slot < suite->slots; slot++) {
-        if (strcmp(suite->param[slot]->name, key) == 0)
-            return slot;
-    }
-    for (int slot = 0; slot < suite->slots; slot++)
-        text_consider(&nearest, suite->param[slot]->name);
-    return fail("%s has no parameter '%s'; the nearest is '%s'", suite->about->name, key,
-                nearest.best);
-}
-
-const char *variant_role(const struct assay_variant *variant)
-{
-    static const char *const roles[] = {"ours", "peer", "check-only"};
-    return variant == &reference_variant ? "reference" : roles[variant->role];
 }
 
 /* Each value must have a spelling of its own, since a case travels by its name. */
@@ -135,15 +71,13 @@ static int add_params(struct suite *suite)
     return add_param(suite, &param_misalign) || add_param(suite, &param_draw) ? -1 : 0;
 }
 
-static int add_suite(struct registry *registry, const struct assay_suite *about)
+int registry_add_suite(struct registry *registry, struct suite suite)
 {
-    struct suite suite = {.about = about};
+    const struct assay_suite *about = suite.about;
     if (check_name("suite", about->name))
         return -1;
     if (registry->suites.count && registry_suite(registry, about->name))
         return fail("there is already a suite '%s'", about->name);
-    if (!about->plan || !about->reference)
-        return fail("suite %s needs both plan and reference", about->name);
     if (add_params(&suite))
         return fail("suite %s: %s", about->name, error_text());
     LIST_ADD(&suite.variants, &reference_variant);
@@ -151,7 +85,7 @@ static int add_suite(struct registry *registry, const struct assay_suite *about)
     return 0;
 }
 
-static int add_variant(struct registry *registry, const struct assay_variant *variant)
+int registry_add_variant(struct registry *registry, const struct assay_variant *variant)
 {
     if (check_name("variant", variant->name) || check_name("suite", variant->suite))
         return -1;
@@ -160,13 +94,31 @@ static int add_variant(struct registry *registry, const struct assay_variant *va
         return fail("variant %s: %s", variant->name, error_text());
     if (suite_variant(suite, variant->name))
         return fail("%s already has a variant '%s'", variant->suite, variant->name);
+    LIST_ADD(&suite->variants, variant);
+    return 0;
+}
+
+static int add_suite(struct registry *registry, const struct assay_suite *about)
+{
+    if (registry_add_suite(registry, (struct suite){.about = about,
+                                                    .takes_input = about->load,
+                                                    .has_known_answers = about->vouch}))
+        return -1;
+    return about->plan && about->reference
+               ? 0
+               : fail("suite %s needs both plan and reference", about->name);
+}
+
+static int add_variant(struct registry *registry, const struct assay_variant *variant)
+{
+    if (registry_add_variant(registry, variant))
+        return -1;
     if (!variant->run)
         return fail("variant %s has no run hook", variant->name);
     if ((unsigned)variant->where > ASSAY_CUDA || (unsigned)variant->role > ASSAY_CHECK_ONLY)
         return fail("variant %s has an unknown `where` or `role`", variant->name);
     if (variant->finish && variant->role != ASSAY_PEER)
         return fail("variant %s has a finish hook, which only a peer may have", variant->name);
-    LIST_ADD(&suite->variants, variant);
     return 0;
 }
 
@@ -187,18 +139,28 @@ static int add_module(struct registry *registry, const struct assay_module *modu
     return 0;
 }
 
-static int add_plugin(struct registry *registry, const char *path)
+static const struct assay_module *open_plugin(const char *path)
 {
     /* dlopen would look for a bare name among the system's libraries. */
     char *file = text_format("%s%s", strchr(path, '/') ? "" : "./", path);
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     free(file);
-    if (!library)
-        return fail("%s", dlerror());
-    const struct assay_module *module = dlsym(library, "assay_plugin");
+    /* A library that was linked with -ffast-math turns flush-to-zero on as it loads. */
+    fp_mode_reset();
+    const struct assay_module *module = library ? dlsym(library, "assay_plugin") : NULL;
     if (!module)
-        return fail("it has no symbol assay_plugin; define it with ASSAY_MODULE");
-    return add_module(registry, module);
+        error_set("%s", library ? "it has no symbol assay_plugin; define it with ASSAY_MODULE"
+                                : dlerror());
+    return module;
+}
+
+const struct assay_module *registry_load(struct registry *registry, const char *path)
+{
+    const struct assay_module *module = open_plugin(path);
+    if (module && add_module(registry, module) == 0)
+        return module;
+    error_set("plug-in '%s': %s", path, error_text());
+    return NULL;
 }
 
 int registry_open(struct registry *registry, const text_list *plugins)
@@ -209,16 +171,8 @@ int registry_open(struct registry *registry, const text_list *plugins)
             return -1;
     }
     LIST_EACH(path, plugins) {
-        if (add_plugin(registry, *path))
-            return fail("plug-in '%s': %s", *path, error_text());
+        if (!registry_load(registry, *path))
+            return -1;
     }
     return 0;
-}
-
-void registry_close(struct registry *registry)
-{
-    LIST_EACH(suite, &registry->suites)
-        free(suite->variants.at);
-    free(registry->suites.at);
-    *registry = (struct registry){0};
 }

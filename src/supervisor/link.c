@@ -15,19 +15,8 @@
 #include "base/number.h"
 #include "report/fields.h"
 #include "supervisor/interrupt.h"
-#include "worker/channel.h"
 
 enum { START_SECONDS = 300, POLL_MS = 50, FAREWELL_MS = 5000 };
-
-bool answer_is(const json_t *answer, const char *outcome)
-{
-    return strcmp(member_text(answer, "outcome"), outcome) == 0;
-}
-
-bool answer_failed(const json_t *answer)
-{
-    return !answer_is(answer, "right") && !answer_is(answer, "skipped");
-}
 
 /* As cli/worker.c reads them. */
 static text_list worker_arguments(const struct link *link, int channel)
@@ -81,58 +70,82 @@ static int reap(struct link *link, int milliseconds)
     return status;
 }
 
-static json_t *untimed(const char *outcome, char *what, const char *phase)
+static struct answer describe_end(int status, const struct phase *phase)
 {
-    if (*phase)
-        text_append(&what, " %s", phase);
-    json_t *answer = json_pack("{ss so}", "outcome", outcome, "message", text_json(what));
-    free(what);
+    const int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    struct answer answer =
+        answer_in_phase(CRASH,
+                        number ? text_format("died of signal %d (%s)", number, strsignal(number))
+                               : text_format("called exit(%d)", WEXITSTATUS(status)),
+                        phase);
+    /* That comes from outside: a lack of memory, a scheduler or a person. */
+    if (number == SIGKILL)
+        answer.blame = BLAME_MACHINE;
+    answer.ends_worker = true;
     return answer;
 }
 
-static char *describe_end(int status)
+/* A wait for an answer. */
+struct wait {
+    struct phase phase;
+    struct packet phase_packet;        /* which holds its text */
+    double seconds[BLAME_MACHINE + 1]; /* spent in phases of each blame */
+};
+
+enum news { NEW_PHASE, ANSWERED, GONE };
+
+static enum news receive(const struct link *link, struct wait *wait, struct answer *answer)
 {
-    if (WIFSIGNALED(status))
-        return text_format("died of signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
-    return text_format("called exit(%d)", WEXITSTATUS(status));
+    struct packet packet;
+    bool is_answer;
+    if (packet_receive(link->channel, &packet))
+        return GONE;
+    PACKET_VALUE(&packet, is_answer);
+    if (is_answer) {
+        packet_answer(&packet, answer);
+        free(packet.bytes);
+        return ANSWERED;
+    }
+    packet_phase(&packet, &wait->phase);
+    free(wait->phase_packet.bytes);
+    wait->phase_packet = packet;
+    wait->seconds[BLAME_SUITE] = 0;
+    return packet.damaged || (unsigned)wait->phase.blame > BLAME_MACHINE ? GONE : NEW_PHASE;
 }
 
-/* Waits for an answer, keeping the latest of the phases that come before it. */
-static json_t *await(struct link *link, double seconds)
+static int await(struct link *link, double seconds, struct answer *answer)
 {
-    json_t *phase = NULL;
-    json_t *answer = NULL;
+    struct wait wait = {0};
+    enum news news = NEW_PHASE;
     /* Counted in slices, so that time spent stopped by Ctrl-Z is not the case's. */
-    for (double waited = 0; !answer && !interrupt_pending();) {
-        const char *during = member_text(phase, "phase");
+    while (news == NEW_PHASE && !interrupt_pending()) {
         struct pollfd channel = {.fd = link->channel, .events = POLLIN};
-        uint64_t started = number_now();
-        bool ready = poll(&channel, 1, POLL_MS) > 0;
-        waited += fmin((double)(number_now() - started) / 1e9, 1);
+        const uint64_t started = number_now();
+        const bool ready = poll(&channel, 1, POLL_MS) > 0;
+        wait.seconds[wait.phase.blame] += fmin((double)(number_now() - started) / 1e9, 1);
 
-        json_t *message = ready ? channel_receive(link->channel) : NULL;
-        if (json_object_get(message, "phase")) {
-            json_decref(phase);
-            phase = message;
-        } else if (message) {
-            answer = message;
-        } else if (ready || (has_ended(link) && poll(&channel, 1, 0) == 0)) {
-            answer = untimed("crash", describe_end(reap(link, FAREWELL_MS)), during);
-        } else if (waited > seconds && !json_is_true(json_object_get(phase, "waits"))) {
+        if (ready) {
+            news = receive(link, &wait, answer);
+        } else if (has_ended(link) && poll(&channel, 1, 0) == 0) {
+            news = GONE;
+        } else if (wait.seconds[wait.phase.blame] > seconds && !wait.phase.waits) {
             reap(link, 0);
-            answer = untimed("timeout", text_format("gave no answer in %g s", seconds), during);
+            *answer = answer_in_phase(TIMEOUT, text_format("gave no answer in %g s", seconds),
+                                      &wait.phase);
+            answer->ends_worker = true;
+            news = ANSWERED;
         }
     }
-    json_decref(phase);
-    if (!answer)
-        error_set("interrupted");
-    return answer;
+    if (news == GONE)
+        *answer = describe_end(reap(link, FAREWELL_MS), &wait.phase);
+    free(wait.phase_packet.bytes);
+    return news == NEW_PHASE ? fail("interrupted") : 0;
 }
 
 static int spawn(struct link *link)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return fail("cannot start a worker: %s", strerror(errno));
     text_list args = worker_arguments(link, ends[1]);
     pid_t supervisor = getpid();
@@ -146,6 +159,28 @@ static int spawn(struct link *link)
         close(ends[0]);
     link->pid = status ? 0 : pid;
     link->channel = ends[0];
+    link->started++;
+    return status;
+}
+
+static int take_hello(struct link *link, struct answer *hello)
+{
+    const char *text = NULL;
+    if (hello->payload.reading)
+        packet_text(&hello->payload, &text);
+    json_t *about = json_loads(text ? text : "{}", 0, NULL);
+    link->gpus = (int)member_number(about, "count");
+
+    int status = 0;
+    if (hello->result == HOOK_ERROR)
+        status = fail("%s", hello->message);
+    else if (answer_failed(hello))
+        status = fail("a worker %s as it started", hello->message);
+    else if (json_object_get(link->about, "device") && !json_object_get(about, "device"))
+        status = fail("the GPU is gone: %s", member_text(about, "absent"));
+    else if (!link->about)
+        link->about = json_incref(about);
+    json_decref(about);
     return status;
 }
 
@@ -153,36 +188,29 @@ int link_start(struct link *link)
 {
     if (link->pid)
         return 0;
-    json_t *hello = spawn(link) ? NULL : await(link, START_SECONDS);
-    int status = hello ? 0 : -1;
-    link->gpus = (int)json_integer_value(json_object_get(hello, "count"));
-    if (answer_is(hello, "error"))
-        status = fail("%s", member_text(hello, "message"));
-    else if (json_object_get(hello, "outcome"))
-        status = fail("a worker %s as it started", member_text(hello, "message"));
-    else if (hello && json_object_get(link->about, "device") && !json_object_get(hello, "device"))
-        status = fail("the GPU is gone: %s", member_text(hello, "absent"));
-
-    if (!status && !link->about)
-        link->about = json_incref(hello);
-    json_decref(hello);
+    struct answer hello = {0};
+    const int status =
+        spawn(link) || await(link, START_SECONDS, &hello) || take_hello(link, &hello);
+    answer_free(&hello);
     if (status)
         link_stop(link);
-    return status;
+    return status ? -1 : 0;
 }
 
-json_t *link_ask(struct link *link, json_t *order, double seconds)
+int link_ask(struct link *link, struct order order, double seconds, struct answer *answer)
 {
-    if (link_start(link)) {
-        json_decref(order);
-        return NULL;
-    }
+    *answer = (struct answer){0};
+    if (link_start(link))
+        return -1;
     /* A worker that is gone shows in the wait. */
-    channel_send(link->channel, order);
-    json_t *answer = await(link, seconds);
-    if (answer_is(answer, "crash"))
+    struct packet packet = {0};
+    packet_order(&packet, &order);
+    packet_send(link->channel, &packet);
+    if (await(link, seconds, answer))
+        return -1;
+    if (answer->ends_worker)
         link_stop(link);
-    return answer;
+    return 0;
 }
 
 void link_stop(struct link *link)

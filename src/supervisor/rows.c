@@ -21,33 +21,29 @@ static json_t *params_json(const struct workload *workload)
     return params;
 }
 
-json_t *rows_from_answer(const struct session *session, const json_t *context,
-                         const struct selected *selected, const struct assay_variant *variant,
-                         const json_t *answer, const char **list)
+json_t *rows_timed(const json_t *context, const struct workload *workload,
+                   const struct assay_variant *variant, const struct measurement *measurement)
 {
-    char *name = case_name(&selected->workload, variant);
-    const char *message = member_text(answer, "message");
-    json_t *row;
-    if (answer_is(answer, "right")) {
-        *list = "benchmarks";
-        row = json_pack("{ss ss ss ss so ss ss}", "name", name, "suite",
-                        selected->workload.suite->about->name, "variant", variant->name, "role",
-                        variant_role(variant), "params", params_json(&selected->workload), "host",
-                        member_text(context, "host_name"), "device",
-                        variant->where == ASSAY_CUDA ? context_device(context) : "cpu");
-        json_object_update(row, json_object_get(answer, "row"));
-    } else if (answer_is(answer, "skipped")) {
-        *list = "skipped";
-        row = json_pack("{ss ss}", "name", name, "reason", message);
-    } else {
-        char *replay = session_replay(session, name);
-        *list = "failures";
-        row = json_pack("{ss ss ss so}", "name", name, "kind", member_text(answer, "outcome"),
-                        "message", message, "replay", text_json(replay));
-        free(replay);
-    }
+    char *name = case_name(workload, variant);
+    json_t *row = must(json_pack("{ss ss ss ss so ss ss}", "name", name, "suite",
+                                 workload->suite->about->name, "variant", variant->name, "role",
+                                 variant_role(variant), "params", params_json(workload), "host",
+                                 member_text(context, "host_name"), "device",
+                                 variant->where == ASSAY_CUDA ? context_device(context) : "cpu"));
+    measurement_add_to_row(measurement, row);
     free(name);
-    return must(row);
+    return row;
+}
+
+json_t *rows_failed(const char *name, const char *kind, const char *message, const char *replay)
+{
+    return must(json_pack("{so ss so so}", "name", text_json(name), "kind", kind, "message",
+                          text_json(message), "replay", text_json(replay)));
+}
+
+json_t *rows_skipped(const char *name, const char *reason)
+{
+    return must(json_pack("{ss so}", "name", name, "reason", text_json(reason)));
 }
 
 double rows_time(const json_t *row)

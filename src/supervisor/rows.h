@@ -2,12 +2,14 @@
 #ifndef SUPERVISOR_ROWS_H
 #define SUPERVISOR_ROWS_H
 
-#include "supervisor/session.h"
+#include "case/workload.h"
+#include "report/measurement.h"
 
-/* Makes the case's row from a worker's answer, and sets *list to the report's list for it. */
-json_t *rows_from_answer(const struct session *session, const json_t *context,
-                         const struct selected *selected, const struct assay_variant *variant,
-                         const json_t *answer, const char **list);
+/* New entries for a report's three lists. */
+json_t *rows_timed(const json_t *context, const struct workload *workload,
+                   const struct assay_variant *variant, const struct measurement *measurement);
+json_t *rows_failed(const char *name, const char *kind, const char *message, const char *replay);
+json_t *rows_skipped(const char *name, const char *reason);
 
 double rows_time(const json_t *row);
 

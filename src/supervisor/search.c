@@ -1,237 +1,276 @@
 #include "supervisor/search.h"
 
 #include <stdio.h>
-#include <sys/param.h>
 
-#include "check/shrink.h"
-#include "report/fields.h"
+#include "base/number.h"
 #include "supervisor/progress.h"
+#include "supervisor/replay.h"
+#include "supervisor/tally.h"
 
 enum {
-    MOST_CRASHES = 3,
     FEW_WORKLOADS = 16, /* in a selection this small, each is repeated many times */
-    REPEATED_EVERY = 8, /* in a larger one, every so many are */
+    REPEATED_EVERY = 8, /* in a larger one, every so many are, where they are small */
+    SWEEP_REPEATS = 10,
+    SHRINK_REPEATS = 31, /* enough to show a fault that strikes once in ten */
+    SMALL_BYTES = 1 << 20,
 };
 
-/* How one variant has fared. */
-struct record {
-    const struct suite *suite;
-    const struct assay_variant *variant;
-    size_t failed, crashes;
-    LIST(struct failure) failures; /* one of each kind */
-    json_t *skips;                 /* a count for each reason */
+/* A tiny workload's check may prove nothing by chance. A suite fails only where most of those from
+ * one of these sizes on do so: a tolerance may be sound for a while, and too loose beyond. */
+static const uint64_t telling_bytes[] = {4 << 10, 1 << 20};
+
+struct weak_checks {
+    size_t cases, weak;
+    struct failure first;
 };
 
 struct search {
     struct session *session;
     struct progress progress;
-    LIST(struct record) records;
-    text_list misfits, refuted; /* lines to print */
-    size_t right, failed, skipped;
+    struct tally tally;
+    struct weak_checks weak_checks[COUNT_OF(telling_bytes)]; /* of the suite under way */
     int code;
 };
 
-static struct record *record_of(struct search *search, const struct suite *suite,
-                                const struct assay_variant *variant)
+static bool check_smaller(void *context, const struct workload *workload,
+                          const struct assay_variant *variant, struct failure *failure)
 {
-    LIST_EACH(record, &search->records) {
-        if (record->suite == suite && record->variant == variant)
-            return record;
+    struct selected selected = selected_plan(*workload);
+    struct answer answer;
+    LIST_ADD(&selected.variants, variant);
+    const struct order order = {
+        .mode = MODE_CHECK, .repeats = selected.traffic.buffers < SMALL_BYTES ? SHRINK_REPEATS : 0};
+    const bool failed =
+        !session_ask(context, &selected, variant, order, &answer) && answer_failed(&answer);
+    if (failed)
+        *failure = session_failure(context, &selected, variant, &answer);
+    answer_free(&answer);
+    selected_free(&selected);
+    return failed;
+}
+
+/* Returns whether the kind is new to the record. */
+static bool see(struct record *record, const struct answer *answer)
+{
+    LIST_EACH(seen, &record->seen) {
+        if (answers_fail_alike(seen, answer))
+            return false;
     }
-    LIST_ADD(&search->records,
-             (struct record){.suite = suite, .variant = variant, .skips = json_object()});
-    return &search->records.at[search->records.count - 1];
+    LIST_ADD(
+        &record->seen,
+        (struct answer){.result = answer->result, .blame = answer->blame, .cause = answer->cause});
+    return true;
 }
 
-static void count_skip(struct search *search, struct record *record, const char *reason)
+/* What a new worker says of the case is what its replay will say, so that stands. Earlier calls may
+ * have hidden its cause, and it may then turn out to be a bug that is known. */
+static void add_bug(struct search *search, struct record *record, struct failure failure)
 {
-    json_object_set_new(
-        record->skips, reason,
-        json_integer(json_integer_value(json_object_get(record->skips, reason)) + 1));
-    search->skipped++;
+    struct answer alone = {0};
+    if (failure.answer.cause != CAUSE_WEAK_CHECK)
+        shrink(&failure, check_smaller, search->session);
+    char *replay = replay_find(search->session, &failure, MODE_CHECK, &alone);
+    const bool is_renamed = answer_failed(&alone) && alone.blame == failure.answer.blame &&
+                            failure.answer.cause == CAUSE_UNKNOWN && alone.cause != CAUSE_UNKNOWN;
+    if (is_renamed) {
+        answer_free(&failure.answer);
+        failure.answer = alone;
+    } else {
+        answer_free(&alone);
+    }
+    if (!is_renamed || see(record, &failure.answer)) {
+        LIST_ADD(&record->bugs, (struct bug){failure, replay});
+    } else {
+        answer_free(&failure.answer);
+        free(replay);
+    }
 }
 
-static void count_failure(struct search *search, struct record *record,
-                          const struct selected *selected, json_t *answer)
+static void count_failure(struct search *search, struct failure failure)
 {
-    search->failed++;
-    search->code = MAX(search->code, session_exit_code(answer));
+    struct record *record = tally_record(&search->tally, failure.workload.suite, failure.variant);
+    const struct answer *answer = &failure.answer;
+    search->tally.failed++;
+    search->code = exit_graver(search->code, EXIT_WRONG);
     record->failed++;
-    record->crashes += answer_is(answer, "crash") || answer_is(answer, "timeout");
-    LIST_EACH(known, &record->failures) {
-        if (shrink_is_alike(known->answer, answer))
-            return;
+    record->crashes += answer->ends_worker || answer->result == CRASH || answer->result == TIMEOUT;
+    if (see(record, answer))
+        add_bug(search, record, failure);
+    else
+        answer_free(&failure.answer);
+}
+
+static void count_skip(struct search *search, const struct selected *selected,
+                       const struct assay_variant *variant, const struct answer *answer)
+{
+    struct tally *tally = &search->tally;
+    const char *no_gpu = search->session->no_gpu;
+    if (answer->misfit || answer_failed(answer)) {
+        char *name = case_name(&selected->workload, variant);
+        LIST_ADD(
+            &tally->misfits,
+            text_format("%s: %s%s", name,
+                        answer->misfit ? "" : "the harness could not run it: ", answer->message));
+        free(name);
+        tally->skipped++;
+    } else if (no_gpu && variant->where == ASSAY_CUDA) {
+        tally->without_gpu++;
+        tally->skipped++;
+    } else {
+        tally_skip(tally, tally_record(tally, selected->workload.suite, variant), answer->message);
     }
-    struct failure failure = {selected->workload, record->variant, json_incref(answer)};
-    if (session_exit_code(answer) == EXIT_WRONG)
-        shrink(search->session, &failure);
-    LIST_ADD(&record->failures, failure);
+    search->code = exit_graver(search->code, session_exit_code(answer));
+    progress_discount(&search->progress, selected);
 }
 
-static int repeats_for(const struct search *search, const struct selected *selected)
+static void count_weakness(struct search *search, const struct selected *selected,
+                           const char *weakness)
 {
-    const struct selection *selection = search->session->selection;
+    for (size_t i = 0; i < COUNT_OF(telling_bytes) && selected->traffic.buffers >= telling_bytes[i];
+         i++) {
+        struct weak_checks *checks = &search->weak_checks[i];
+        checks->cases++;
+        if (!weakness || checks->weak++)
+            continue;
+        checks->first =
+            (struct failure){.workload = selected->workload,
+                             .variant = &reference_variant,
+                             .answer = answer_of(HOOK_ERROR, BLAME_SUITE, text_copy(weakness))};
+        checks->first.answer.cause = CAUSE_WEAK_CHECK;
+    }
+}
+
+static void conclude_weakness(struct search *search)
+{
+    bool is_told = false;
+    for (size_t i = 0; i < COUNT_OF(telling_bytes); i++) {
+        struct weak_checks *checks = &search->weak_checks[i];
+        if (!is_told && 2 * checks->weak > checks->cases) {
+            is_told = true;
+            text_append(&checks->first.answer.message,
+                        "; so it is in %zu of the %zu cases from %s on", checks->weak,
+                        checks->cases, number_bytes(telling_bytes[i]).text);
+            count_failure(search, checks->first);
+        } else {
+            answer_free(&checks->first.answer);
+        }
+        *checks = (struct weak_checks){0};
+    }
+}
+
+static unsigned repeats_for(const struct selection *selection, const struct selected *selected)
+{
     if (selection->workloads.count <= FEW_WORKLOADS)
-        return MANY_REPEATS;
-    return (selected - selection->workloads.at) % REPEATED_EVERY == 0 &&
-                   selected->traffic.buffers < 1 << 20
-               ? 10
-               : 0;
+        return NAMED_REPEATS;
+    const bool has_turn = (selected - selection->workloads.at) % REPEATED_EVERY == 0;
+    return has_turn && selected->traffic.buffers < SMALL_BYTES ? SWEEP_REPEATS : 0;
 }
 
-static int check_case(struct search *search, const struct selected *selected,
-                      const struct assay_variant *variant)
+static bool is_dropped(struct search *search, const struct suite *suite,
+                       const struct assay_variant *variant)
 {
-    struct record *record = record_of(search, selected->workload.suite, variant);
+    return tally_record(&search->tally, suite, variant)->crashes >= MOST_CRASHES;
+}
+
+/* Sets *suite_failed where no other variant can be checked on this workload. */
+static int check_case(struct search *search, const struct selected *selected,
+                      const struct assay_variant *variant, bool *suite_failed)
+{
+    struct session *session = search->session;
+    const struct suite *suite = selected->workload.suite;
     progress_step(&search->progress, selected, variant);
-    /* Holding the reference to itself finds stray writes, but is not worth minutes. */
+    /* Holding the reference to itself finds a varying answer, but is not worth minutes. */
     const bool is_idle = variant == &reference_variant && selected->variants.count > 1 &&
                          !selected->typed && workload_size(&selected->workload) > 1 << 30;
-    if (selected->skip || is_idle || record->crashes >= MOST_CRASHES) {
+    if (selected->planned == PLAN_REFUSES || is_idle || is_dropped(search, suite, variant)) {
         progress_discount(&search->progress, selected);
         return 0;
     }
-    json_t *answer = session_ask(
-        search->session, selected, variant,
-        json_pack("{ss si}", "mode", "check", "repeats", repeats_for(search, selected)));
-    if (!answer)
+
+    struct answer answer = {0};
+    const struct order order = {.mode = MODE_CHECK,
+                                .repeats = repeats_for(session->selection, selected)};
+    if (*suite_failed || is_dropped(search, suite, &reference_variant))
+        answer = answer_of(SKIPPED_CASE, BLAME_SUITE, text_copy(SUITE_FAILED));
+    else if (session_ask(session, selected, variant, order, &answer))
         return -1;
 
-    if (answer_is(answer, "right")) {
-        search->right++;
-    } else if (answer_failed(answer)) {
-        count_failure(search, record, selected, answer);
-    } else if (json_is_true(json_object_get(answer, "misfit"))) {
-        char *name = case_name(&selected->workload, variant);
-        LIST_ADD(&search->misfits, text_format("%s: %s", name, member_text(answer, "message")));
-        search->skipped++;
-        free(name);
+    if (answer.result == RIGHT_ANSWER) {
+        search->tally.right++;
+        search->tally.unfenced += answer.unfenced;
+        count_weakness(search, selected, answer.weakness);
+    } else if (session_exit_code(&answer) == EXIT_WRONG) {
+        *suite_failed = answer.blame == BLAME_SUITE;
+        count_failure(search, session_failure(session, selected, variant, &answer));
     } else {
-        count_skip(search, record, member_text(answer, "message"));
+        count_skip(search, selected, variant, &answer);
     }
-    if (answer_is(answer, "skipped"))
-        progress_discount(&search->progress, selected);
-    json_decref(answer);
+    answer_free(&answer);
     return 0;
 }
 
-/* Sets *verdict to a few words for the suite's line. */
-static int vouch(struct search *search, const struct suite *suite, const char **verdict)
+/* Takes the text. */
+static void add_other_failure(struct search *search, char *text, int code)
 {
-    const char *name = suite->about->name;
-    *verdict = "no known answers";
-    if (!suite->about->vouch)
+    LIST_ADD(&search->tally.others, text_printable(text));
+    free(text);
+    search->tally.failed++;
+    search->code = exit_graver(search->code, code);
+}
+
+/* Sets *known to a few words for the suite's line. */
+static int vouch(struct search *search, const struct suite *suite, const char **known)
+{
+    const struct order order = {.mode = MODE_VOUCH, .name = suite->about->name};
+    struct answer answer;
+    *known = "no known answers";
+    if (!suite->has_known_answers)
         return 0;
-    json_t *answer =
-        link_ask(&search->session->link, json_pack("{ss ss}", "mode", "vouch", "case", name),
-                 session_timeout(search->session, 0));
-    if (!answer)
+    if (link_ask(&search->session->link, order, session_timeout(search->session->timeout, 0),
+                 &answer))
         return -1;
-    *verdict = answer_failed(answer) ? "known answers missed" : "known answers met";
-    if (answer_failed(answer)) {
-        LIST_ADD(&search->refuted, text_format("%s.reference misses its known answers: %s", name,
-                                               member_text(answer, "message")));
-        search->failed++;
-        search->code = MAX(search->code, session_exit_code(answer));
-    }
-    json_decref(answer);
+    *known = answer_failed(&answer) ? "known answers missed" : "known answers met";
+    if (answer_failed(&answer))
+        add_other_failure(
+            search,
+            text_format("%s.reference misses its known answers: %s", order.name, answer.message),
+            session_exit_code(&answer));
+    answer_free(&answer);
     return 0;
 }
 
 static int check_suite(struct search *search, const struct suite *suite)
 {
-    const size_t right = search->right;
-    const size_t failed = search->failed;
+    const size_t right = search->tally.right;
+    const size_t failed = search->tally.failed;
     size_t workloads = 0;
     const char *known = NULL;
+    int status = 0;
     LIST_EACH(selected, &search->session->selection->workloads) {
-        if (selected->workload.suite != suite)
+        bool suite_failed = false;
+        if (status || selected->workload.suite != suite)
             continue;
-        if (!known && vouch(search, suite, &known))
-            return -1;
-        workloads += !selected->skip;
-        LIST_EACH(variant, &selected->variants) {
-            if (check_case(search, selected, *variant))
-                return -1;
-        }
+        status = known ? 0 : vouch(search, suite, &known);
+        workloads += selected->planned != PLAN_REFUSES;
+        for (size_t i = 0; i < selected->variants.count && !status; i++)
+            status = check_case(search, selected, selected->variants.at[i], &suite_failed);
     }
-    if (!known)
-        return 0;
+    conclude_weakness(search);
+    if (status || !known)
+        return status;
     progress_clear(&search->progress);
     printf("%-14s %-6s %4zu workloads, %5zu cases right, %zu failed; %s\n", suite->about->name,
-           search->failed > failed ? "FAILED" : "ok", workloads, search->right - right,
-           search->failed - failed, known);
+           search->tally.failed > failed ? "FAILED" : "ok", workloads, search->tally.right - right,
+           search->tally.failed - failed, known);
     fflush(stdout);
     return 0;
 }
 
-/* Takes the text. */
-static void print_line(const char *lead, char *text)
+static void count_lost_plugins(struct search *search)
 {
-    char *printable = text_printable(text);
-    printf("%s%s\n", lead, printable);
-    free(printable);
-    free(text);
-}
-
-static void print_skips(const struct search *search)
-{
-    const char *no_gpu = search->session->no_gpu;
-    json_int_t without_gpu = 0;
-    LIST_EACH(record, &search->records) {
-        const char *reason;
-        json_t *count;
-        json_object_foreach(record->skips, reason, count) {
-            if (no_gpu && strcmp(reason, no_gpu) == 0)
-                without_gpu += json_integer_value(count);
-            else
-                print_line("skipped ",
-                           text_format("%lld cases of %s.%s: %s", json_integer_value(count),
-                                       record->suite->about->name, record->variant->name, reason));
-        }
-    }
-    if (without_gpu)
-        printf("skipped %lld GPU cases: %s\n", without_gpu, no_gpu);
-    LIST_EACH(line, &search->misfits)
-        print_line("skipped ", text_copy(*line));
-}
-
-static void print_failures(const struct search *search, const struct record *record)
-{
-    LIST_EACH(failure, &record->failures) {
-        char *name = case_name(&failure->workload, failure->variant);
-        printf("\nFAILED %s\n", name);
-        print_line("  ", text_format("%s: %s", member_text(failure->answer, "outcome"),
-                                     member_text(failure->answer, "message")));
-        print_line("  replay: ", session_replay(search->session, name));
-        free(name);
-    }
-    const char *suite = record->suite->about->name;
-    if (record->crashes >= MOST_CRASHES)
-        printf("  %s.%s was dropped after %d crashes\n", suite, record->variant->name,
-               MOST_CRASHES);
-    else if (record->failed > 1)
-        printf("  %s.%s failed in %zu cases\n", suite, record->variant->name, record->failed);
-}
-
-static void print_and_free(struct search *search)
-{
-    progress_clear(&search->progress);
-    print_skips(search);
-    LIST_EACH(line, &search->refuted)
-        print_line("\nFAILED ", text_copy(*line));
-    LIST_EACH(record, &search->records) {
-        print_failures(search, record);
-        LIST_EACH(failure, &record->failures)
-            json_decref(failure->answer);
-        free(record->failures.at);
-        json_decref(record->skips);
-    }
-    printf("\n%zu cases right, %zu failed, %zu skipped\n", search->right, search->failed,
-           search->skipped);
-    free(search->records.at);
-    text_list_free(&search->misfits);
-    text_list_free(&search->refuted);
+    LIST_EACH(lost, &search->session->selection->registry.lost)
+        add_other_failure(search, text_format("%s (%s): %s", lost->path, lost->kind, lost->message),
+                          EXIT_WRONG);
 }
 
 int search_session(struct session *session)
@@ -241,10 +280,13 @@ int search_session(struct session *session)
     int status = session_open(session);
     if (!status) {
         const struct registry *registry = &session->selection->registry;
+        count_lost_plugins(&search);
         for (size_t i = 0; i < registry->suites.count && !status; i++)
             status = check_suite(&search, &registry->suites.at[i]);
-        print_and_free(&search);
+        progress_clear(&search.progress);
+        tally_print(&search.tally, session->no_gpu);
     }
+    tally_free(&search.tally);
     session_close(session);
-    return status ? trouble() : search.code;
+    return exit_graver(search.code, status ? trouble() : EXIT_WELL);
 }

@@ -1,15 +1,11 @@
 #include "supervisor/session.h"
 
-#include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/machine.h"
-#include "base/number.h"
 #include "report/fields.h"
 #include "worker/trace.h"
-
-/* Left for the variants' scratch and code. */
-enum { GPU_RESERVE = 256 << 20 };
 
 static bool uses_gpu(const struct selected *selected)
 {
@@ -31,17 +27,11 @@ int session_gpu(const struct session *session)
     return -1;
 }
 
-/* NULL, or why the selected cannot be held; the caller frees it. */
+/* NULL, or why the workload cannot be held; the caller frees it. */
 static char *misfit(const struct session *session, const struct selected *selected, bool on_gpu)
 {
-    const struct traffic *traffic = &selected->traffic;
-    uint64_t need =
-        traffic->read + traffic->written + (session->originals_only ? 0 : traffic->buffers);
-    uint64_t room = on_gpu ? session->gpu_memory : session->host_memory;
-    if (need <= room)
-        return NULL;
-    return text_format("does not fit in memory: it needs %s, and the %s has %s free",
-                       number_bytes(need).text, on_gpu ? "GPU" : "host", number_bytes(room).text);
+    return room_misfit(session->room, on_gpu,
+                       room_need(&selected->traffic, 1, !session->originals_only));
 }
 
 static int check_typed_sizes(const struct session *session, bool on_gpu)
@@ -61,15 +51,17 @@ static int check_typed_sizes(const struct session *session, bool on_gpu)
 
 static int check_host(struct session *session)
 {
-    session->host_memory = machine_memory();
+    session->room = (struct room){.host = machine_memory()};
     return check_typed_sizes(session, false);
 }
 
 static int check_gpu(struct session *session, const json_t *about)
 {
     if (json_object_get(about, "device")) {
-        session->gpu_memory = (uint64_t)fmax(0, member_number(about, "free_memory") - GPU_RESERVE);
-        return check_typed_sizes(session, true);
+        session->room =
+            room_with_gpu(session->room.host, (uint64_t)member_number(about, "free_memory"),
+                          json_is_true(json_object_get(about, "shares_memory")));
+        return check_typed_sizes(session, false) || check_typed_sizes(session, true) ? -1 : 0;
     }
     const char *absent = json_string_value(json_object_get(about, "absent"));
     session->no_gpu = absent ? absent : "--device none was given";
@@ -91,7 +83,7 @@ int session_open(struct session *session)
 {
     const struct selection *selection = session->selection;
     session->link = (struct link){.gpu = session_gpu(session),
-                                  .plugins = &selection->request->plugins,
+                                  .plugins = &selection->registry.plugins,
                                   .input = &selection->input};
     return check_host(session) || link_start(&session->link) ||
                    check_gpu(session, session->link.about)
@@ -102,71 +94,111 @@ int session_open(struct session *session)
 void session_close(struct session *session)
 {
     link_close(&session->link);
+    free(session->latest.at);
+    free(session->replayed.at);
+    session->latest.at = NULL;
+    session->replayed.at = NULL;
+    session->latest.count = session->replayed.count = 0;
 }
 
-double session_timeout(const struct session *session, uint64_t size)
+double session_timeout(double chosen, uint64_t size)
 {
-    if (session->timeout > 0)
-        return session->timeout;
+    if (chosen > 0)
+        return chosen;
     return trace_is_profiled() ? INFINITY : floor(60 + 60 * (double)size / (1 << 30));
 }
 
-static char *skip_reason(const struct session *session, const struct selected *selected,
-                         bool on_gpu)
+/* Answers a case that cannot run here, and returns whether it is one. */
+static bool answer_at_once(const struct session *session, const struct selected *selected,
+                           bool on_gpu, struct answer *answer)
 {
-    if (selected->skip || (on_gpu && session->no_gpu))
-        return text_copy(selected->skip ? selected->skip : session->no_gpu);
-    char *why = misfit(session, selected, false);
-    return why || !on_gpu ? why : misfit(session, selected, true);
-}
-
-json_t *session_ask(struct session *session, const struct selected *selected,
-                    const struct assay_variant *variant, json_t *order)
-{
-    char *reason = skip_reason(session, selected, variant->where == ASSAY_CUDA);
-    if (reason) {
-        json_t *answer =
-            json_pack("{ss so sb}", "outcome", "skipped", "message", text_json(reason), "misfit",
-                      !selected->skip && !(variant->where == ASSAY_CUDA && session->no_gpu));
-        json_decref(order);
-        free(reason);
-        return answer;
+    static const enum result faults[] = {[-PLAN_REFUSES] = SKIPPED_CASE,
+                                         [-PLAN_ERRS] = HOOK_ERROR,
+                                         [-PLAN_CRASHES] = CRASH,
+                                         [-PLAN_HANGS] = TIMEOUT};
+    if (selected->skip) {
+        *answer = answer_of(faults[-selected->planned], BLAME_SUITE, text_copy(selected->skip));
+        return true;
     }
-    char *name = case_name(&selected->workload, variant);
-    json_object_set_new(order, "case", json_string(name));
+    if (on_gpu && session->no_gpu) {
+        *answer = answer_of(SKIPPED_CASE, BLAME_MACHINE, text_copy(session->no_gpu));
+        return true;
+    }
+    char *why = misfit(session, selected, false);
+    *answer = answer_of(SKIPPED_CASE, BLAME_MACHINE,
+                        why || !on_gpu ? why : misfit(session, selected, true));
+    return (answer->misfit = answer->message != NULL);
+}
+
+static struct latest_case *latest_of(const struct session *session,
+                                     const struct assay_variant *variant)
+{
+    LIST_EACH(latest, &session->latest) {
+        if (latest->variant == variant)
+            return latest;
+    }
+    return NULL;
+}
+
+static void remember(struct session *session, const struct workload *workload,
+                     const struct assay_variant *variant)
+{
+    if (!latest_of(session, variant))
+        LIST_ADD(&session->latest, (struct latest_case){.variant = variant});
+    struct latest_case *latest = latest_of(session, variant);
+    const unsigned worker = session->link.started;
+    latest->before = latest->worker == worker ? latest->workload : (struct workload){0};
+    latest->workload = *workload;
+    latest->worker = worker;
+}
+
+static bool is_lean(const struct session *session, const struct selected *selected)
+{
+    const uint64_t need = room_need(&selected->traffic, 2, true);
+    return need > session->room.host ||
+           (session->room.gpu && uses_gpu(selected) && need > session->room.gpu);
+}
+
+int session_ask(struct session *session, const struct selected *selected,
+                const struct assay_variant *variant, struct order order, struct answer *answer)
+{
+    const struct workload *workload = &selected->workload;
+    if (answer_at_once(session, selected, variant->where == ASSAY_CUDA, answer)) {
+        answer->draw = workload_draw(workload);
+        return 0;
+    }
+    char *name = case_name(workload, variant);
+    order.name = name;
+    order.lean = is_lean(session, selected);
+    const int status = link_ask(&session->link, order,
+                                session_timeout(session->timeout, workload_size(workload)), answer);
     free(name);
-    return link_ask(&session->link, order,
-                    session_timeout(session, workload_size(&selected->workload)));
+    remember(session, workload, variant);
+    if (!status && answer_failed(answer) && answer->blame != BLAME_MACHINE &&
+        answer->draw != workload_draw(workload))
+        text_append(&answer->message, "; on another input, that of draw=%" PRIu64, answer->draw);
+    return status;
 }
 
-static void append_option(char **command, const char *option, const char *value)
+struct failure session_failure(const struct session *session, const struct selected *selected,
+                               const struct assay_variant *variant, struct answer *answer)
 {
-    char *word = text_shell_word(value);
-    text_append(command, " %s %s", option, word);
-    free(word);
+    const struct latest_case *latest = latest_of(session, variant);
+    struct failure failure = {.workload = selected->workload,
+                              .variant =
+                                  answer->blame == BLAME_SUITE ? &reference_variant : variant,
+                              .answer = *answer};
+    if (latest && latest->before.suite == selected->workload.suite)
+        failure.before = latest->before;
+    *answer = (struct answer){0};
+    return failure;
 }
 
-char *session_replay(const struct session *session, const char *name)
+int session_exit_code(const struct answer *answer)
 {
-    const struct request *request = session->selection->request;
-    char *command = text_shell_word(program_invocation_name);
-    append_option(&command, "check", name);
-    if (request->input)
-        append_option(&command, "--input", request->input);
-    LIST_EACH(plugin, &request->plugins)
-        append_option(&command, "--plugin", *plugin);
-    if (session->device > 0)
-        text_append(&command, " --device %d", session->device);
-    if (session->timeout > 0)
-        text_append(&command, " --timeout %g", session->timeout);
-    return command;
-}
-
-int session_exit_code(const json_t *answer)
-{
-    if (!answer || json_is_true(json_object_get(answer, "machine")))
-        return EXIT_TROUBLE;
-    return answer_failed(answer) ? EXIT_WRONG : EXIT_WELL;
+    if (!answer_failed(answer))
+        return EXIT_WELL;
+    return answer->blame == BLAME_MACHINE ? EXIT_TROUBLE : EXIT_WRONG;
 }
 
 int session_count_gpus(int *count)

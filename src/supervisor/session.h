@@ -3,21 +3,43 @@
 #define SUPERVISOR_SESSION_H
 
 #include "case/selection.h"
+#include "check/shrink.h"
 #include "supervisor/link.h"
+#include "supervisor/room.h"
+
+/* Why the variants of a workload are skipped once its suite has been blamed. */
+#define SUITE_FAILED "the suite's reference failed, so there is nothing to check it against"
 
 /* --device, where it is not an index. */
 enum { DEVICE_AUTO = -1, DEVICE_NONE = -2, DEVICE_ALL = -3 };
 
+/* A variant's last two cases in one worker. */
+struct latest_case {
+    const struct assay_variant *variant;
+    unsigned worker;                  /* as link.started counts */
+    struct workload workload, before; /* `before` has no suite where there was none */
+};
+
+/* How many of a variant's failures of one cause have been repeated by their name alone. */
+struct replayed {
+    const struct assay_variant *variant;
+    enum cause cause;
+    unsigned count;
+};
+
 struct session {
     /* Set by the caller. */
     const struct selection *selection;
-    int device;          /* not DEVICE_ALL */
-    double timeout;      /* seconds a case; 0 for the default */
-    bool originals_only; /* no variant will run but the reference, once */
+    int device;              /* not DEVICE_ALL */
+    double timeout;          /* seconds a case; 0 for the default */
+    const char *own_options; /* NULL, or words of the command that choose its cases: " --full" */
+    bool originals_only;     /* no variant will run but the reference, once */
 
     struct link link;
-    uint64_t host_memory, gpu_memory;
+    struct room room;
     const char *no_gpu; /* why GPU cases are skipped, or NULL */
+    LIST(struct latest_case) latest;
+    LIST(struct replayed) replayed; /* replay.c's */
 };
 
 /* Starts a worker. Fails where a GPU is demanded and not to be had, or a size that the user set
@@ -31,18 +53,21 @@ int session_admit(struct session *session, const json_t *about);
 /* The GPU that the selection needs started, or -1. */
 int session_gpu(const struct session *session);
 
-/* Sends the order, whose reference it takes, with the case's name added. Answers as link_ask does;
- * what cannot run here is answered as skipped. */
-json_t *session_ask(struct session *session, const struct selected *selected,
-                    const struct assay_variant *variant, json_t *order);
+/* Sends the order with the case's name added, and answers as link_ask does. What cannot run here is
+ * answered as skipped, and a fault of the suite's plan as the suite's. */
+int session_ask(struct session *session, const struct selected *selected,
+                const struct assay_variant *variant, struct order order, struct answer *answer);
 
-double session_timeout(const struct session *session, uint64_t size);
+/* The failure of the case that was last asked for, which takes over the answer. What is the suite's
+ * fault becomes a failure of its reference. */
+struct failure session_failure(const struct session *session, const struct selected *selected,
+                               const struct assay_variant *variant, struct answer *answer);
 
-/* The command that does this case, or suite, again. The caller frees it. */
-char *session_replay(const struct session *session, const char *name);
+/* Seconds for a case of that size, where the user gave `chosen`, or 0. */
+double session_timeout(double chosen, uint64_t size);
 
 /* The exit code that an answer calls for. */
-int session_exit_code(const json_t *answer);
+int session_exit_code(const struct answer *answer);
 
 /* GPUs of this host; fails where there is none. */
 int session_count_gpus(int *count);

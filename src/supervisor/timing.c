@@ -2,59 +2,110 @@
 
 #include <sys/param.h>
 
-#include "report/fields.h"
 #include "supervisor/progress.h"
+#include "supervisor/replay.h"
 #include "supervisor/rows.h"
 
-/* Bytes past which the reference and CPU peers get one sample. */
-enum { ONCE_ABOVE = 16 << 20 };
-
-static bool is_timed_once(const struct selected *selected, const struct assay_variant *variant)
+/* A case that the machine kept from running is tried again on --resume. */
+static int enter_skip(struct timing *timing, const char *name, const struct answer *answer)
 {
-    bool is_yardstick = variant == &reference_variant ||
-                        (variant->role == ASSAY_PEER && variant->where != ASSAY_CUDA);
-    return is_yardstick && workload_size(&selected->workload) > ONCE_ABOVE &&
-           !variant_list_has(&selected->named, variant);
+    if (!answer_failed(answer))
+        return journal_add(timing->journal, "skipped", rows_skipped(name, answer->message), true);
+    char *reason = text_format("the harness could not run it: %s", answer->message);
+    timing->machine_failed = true;
+    const int status = journal_add(timing->journal, "skipped", rows_skipped(name, reason), false);
+    free(reason);
+    return status;
+}
+
+static int enter_unchecked(struct timing *timing, const char *name)
+{
+    return journal_add(timing->journal, "skipped", rows_skipped(name, SUITE_FAILED), true);
+}
+
+static int enter_failure(struct timing *timing, const char *name, struct failure failure)
+{
+    char *blamed = case_name(&failure.workload, failure.variant);
+    char *replay = replay_find(timing->session, &failure, MODE_TIME, NULL);
+    int status = journal_add(
+        timing->journal, "failures",
+        rows_failed(blamed, answer_word(&failure.answer), failure.answer.message, replay), true);
+    if (!status && strcmp(blamed, name) != 0)
+        status = enter_unchecked(timing, name);
+    answer_free(&failure.answer);
+    free(replay);
+    free(blamed);
+    return status;
 }
 
 /* Of two times for a case the faster stands, since noise only adds; but a failure always stands. */
-static enum progress_made time_case(struct timing *timing, const struct selected *selected,
-                                    const struct assay_variant *variant)
+static int enter_answer(struct timing *timing, const struct selected *selected,
+                        const struct assay_variant *variant, const char *name,
+                        struct answer *answer)
 {
-    json_t *answer =
-        session_ask(timing->session, selected, variant,
-                    json_pack("{ss sb}", "mode", "time", "once", is_timed_once(selected, variant)));
-    if (!answer)
-        return STOPPED;
-    const char *list;
-    json_t *row =
-        rows_from_answer(timing->session, timing->context, selected, variant, answer, &list);
-    const json_t *earlier = journal_find(timing->journal, member_text(row, "name"), "benchmarks");
-    const bool machine_failed = session_exit_code(answer) == EXIT_TROUBLE;
-    enum progress_made made = answer_is(answer, "skipped") ? SKIPPED : TIMED;
+    if (session_exit_code(answer) == EXIT_WRONG)
+        return enter_failure(timing, name,
+                             session_failure(timing->session, selected, variant, answer));
+    if (answer->result != RIGHT_ANSWER)
+        return enter_skip(timing, name, answer);
+    const json_t *earlier = journal_find(timing->journal, name, "benchmarks");
+    if (earlier && rows_time(earlier) <= answer->measurement.time)
+        return 0;
+    return journal_add(
+        timing->journal, "benchmarks",
+        rows_timed(timing->context, &selected->workload, variant, &answer->measurement), true);
+}
 
-    timing->machine_failed |= machine_failed;
-    if (earlier && answer_is(answer, "right") && rows_time(earlier) <= rows_time(row))
-        json_decref(row);
-    else if (journal_add(timing->journal, list, row, !machine_failed))
-        made = JOURNAL_FAILED;
-    json_decref(answer);
-    return made;
+static bool reference_has_failed(const struct timing *timing, const struct selected *selected)
+{
+    char *name = case_name(&selected->workload, &reference_variant);
+    const bool has_failed = journal_find(timing->journal, name, "failures");
+    free(name);
+    return has_failed;
+}
+
+static enum progress_made time_case(struct timing *timing, const struct selected *selected,
+                                    const struct assay_variant *variant, const char *name)
+{
+    if (variant != &reference_variant && reference_has_failed(timing, selected))
+        return enter_unchecked(timing, name) ? JOURNAL_FAILED : SKIPPED;
+    const struct order order = {.mode = MODE_TIME,
+                                .once = selected_is_timed_once(selected, variant)};
+    struct answer answer;
+    if (session_ask(timing->session, selected, variant, order, &answer))
+        return STOPPED;
+    const enum progress_made made = answer.result == SKIPPED_CASE ? SKIPPED : TIMED;
+    const int status = enter_answer(timing, selected, variant, name, &answer);
+    answer_free(&answer);
+    return status ? JOURNAL_FAILED : made;
+}
+
+static int enter_lost_plugins(struct timing *timing)
+{
+    int status = 0;
+    LIST_EACH(lost, &timing->session->selection->registry.lost) {
+        char *replay = replay_loading(timing->session, lost->path);
+        status = status ||
+                 journal_add(timing->journal, "failures",
+                             rows_failed(lost->path, lost->kind, lost->message, replay), false);
+        free(replay);
+    }
+    return status;
 }
 
 enum progress_made timing_run(struct timing *timing, const json_t *again)
 {
     const struct selection *selection = timing->session->selection;
     struct progress progress = progress_start(selection, 0.03);
-    enum progress_made made = TIMED;
+    enum progress_made made = enter_lost_plugins(timing) ? JOURNAL_FAILED : TIMED;
     LIST_EACH(selected, &selection->workloads) {
         for (size_t i = 0; i < selected->variants.count && made >= TIMED; i++) {
             char *name = case_name(&selected->workload, selected->variants.at[i]);
             bool is_due = again ? json_object_get(again, name) != NULL
                                 : !journal_find(timing->journal, name, NULL);
-            free(name);
             progress_step(&progress, selected, selected->variants.at[i]);
-            made = is_due ? time_case(timing, selected, selected->variants.at[i]) : SKIPPED;
+            made = is_due ? time_case(timing, selected, selected->variants.at[i], name) : SKIPPED;
+            free(name);
             if (made == SKIPPED)
                 progress_discount(&progress, selected);
         }

@@ -26,8 +26,8 @@ static int take_round(void *context, struct round *round)
     struct device *device = mover->device;
     int status = device->ops->begin(device, round);
     for (unsigned sample = 0; sample < round->samples && !status; sample++)
-        status =
-            device->ops->start(device, sample) || move(mover) || device->ops->stop(device, sample);
+        status = device->ops->mark(device, sample, MARK_START) || move(mover) ||
+                 device->ops->mark(device, sample, MARK_STOP);
     return device->ops->end(device) || status ? -1 : 0;
 }
 
@@ -59,10 +59,9 @@ static int time_fastest(struct mover *mover, double *time)
 
 int ceiling_measure(const struct workspace *workspace, double *time)
 {
-    const struct side *gpu = &workspace->gpu;
-    struct mover mover = {.device = gpu->device,
-                          .from = gpu->arena,
-                          .to = gpu->work_arena,
+    struct mover mover = {.device = workspace->device[ON_GPU],
+                          .from = workspace->own.initial[ON_GPU].base,
+                          .to = workspace->work[ON_GPU].base,
                           .traffic = job_traffic(&workspace->job)};
     trace_push("ceiling");
     int status = time_fastest(&mover, time);

@@ -1,59 +1,15 @@
 #include "worker/diagnose.h"
 
-#include <inttypes.h>
+#include <unistd.h>
 
 #include "base/number.h"
+#include "worker/leftovers.h"
 
-static char *spell_word(const struct span *span, uint64_t bits)
-{
-    char *text = text_format("0x%0*" PRIx64, 2 * (int)span->word, bits);
-    if (span->is_real)
-        text_append(&text, " (%.*g)", span->word == 4 ? 9 : 17, match_real(bits, span->word));
-    return text;
-}
+#define ON_ANOTHER_STREAM "the work goes to another stream than job->stream"
+#define IN_ANOTHER_THREAD "a thread of it is still at work after run returns"
 
-static struct diagnosis describe_words(const struct runner *runner)
-{
-    const unsigned i = runner->finding.index;
-    const struct mismatch *mismatch = &runner->finding.mismatch;
-    const struct assay_buffer *buffer = &runner->job.buffer[i];
-    const struct span *span = &runner->span[i];
-    const struct side *host = &runner->workspace->host;
-    const bool is_input = buffer->use == ASSAY_IN;
-    const uint8_t *original = is_input ? host->initial[i] : host->expected[i];
-
-    char *expected =
-        spell_word(span, match_load(original + mismatch->first * span->word, span->word));
-    char *got = spell_word(span, mismatch->got);
-    char *text = text_format("%s%s[%" PRIu64 "]", is_input ? "changed an input: " : "",
-                             buffer->name, mismatch->first);
-    if (buffer->per_item > 1)
-        text_append(&text, " (item %" PRIu64 ")", mismatch->first / buffer->per_item);
-    text_append(&text, ": expected %s, got %s; %" PRIu64 " of %zu wrong", expected, got,
-                mismatch->wrong, buffer->count);
-    free(expected);
-    free(got);
-
-    if (is_input)
-        return (struct diagnosis){text, "input"};
-    if (mismatch->unwritten == mismatch->wrong)
-        text_append(&text, ", never written");
-    else if (mismatch->unwritten)
-        text_append(&text, ", %" PRIu64 " of them never written", mismatch->unwritten);
-    return (struct diagnosis){text, mismatch->unwritten == mismatch->wrong ? "unwritten" : "value"};
-}
-
-static struct diagnosis describe_guard(const struct runner *runner)
-{
-    const struct finding *finding = &runner->finding;
-    const char *name =
-        finding->index == SCRATCH ? "the scratch" : runner->job.buffer[finding->index].name;
-    bool before = finding->mismatch.before;
-    uint64_t bytes = before ? finding->mismatch.before : finding->mismatch.after;
-    char *text = text_format("wrote %" PRIu64 " byte%s %s of %s", bytes, bytes == 1 ? "" : "s",
-                             before ? "before the start" : "past the end", name);
-    return (struct diagnosis){text, before ? "before" : "after"};
-}
+/* Calls that take longer are too dear to repeat by the dozen. */
+#define QUICK_CALL_NS 5e6
 
 /* Each test returns whether the failure is of its kind. One that cannot be made says no. */
 
@@ -62,21 +18,51 @@ static bool is_right_afresh(struct runner *runner)
     return runner_place(runner, GUARDED, POISON_A) == 0 && runner_call(runner) == 0;
 }
 
-static bool is_on_another_stream(struct runner *runner)
+/* This and the next look at the outputs as the wrong call left them. */
+static bool gave_the_other_answer(struct runner *runner)
 {
-    /* Behind the gate, such work may end by chance between one call's poison and its check, but
-     * not for two calls running. */
-    struct round gated = {.samples = 2, .gated = true};
-    if (runner->variant->where != ASSAY_CUDA || runner_place(runner, GUARDED, POISON_A))
+    const struct workspace *workspace = runner->workspace;
+    const struct example *other =
+        runner->example == &workspace->own ? &workspace->other : &workspace->own;
+    return other->made && (runner->side == ON_HOST || other->uploaded) &&
+           runner_outputs_match(runner, other);
+}
+
+static bool comes_right_later(struct runner *runner)
+{
+    if (runner->side != ON_HOST || runner->finding.superseded)
         return false;
-    for (int tries = 0; tries < 4; tries++) {
-        runner->isolated = false;
-        bool wrong_behind_gate = runner_round(runner, &gated) == WRONG;
-        runner->isolated = true;
-        if (!wrong_behind_gate || runner_call(runner) != 0)
-            return false;
+    /* A thread that has just ended leaves no trace but its output, so the first look is free. */
+    for (unsigned microseconds = 500; !runner_outputs_match(runner, runner->example);
+         microseconds *= 2) {
+        if (!leftovers_have_threads() || microseconds > 200000)
+            return runner_outputs_match(runner, runner->example);
+        usleep(microseconds);
     }
     return true;
+}
+
+/* Behind the gate, such work is wrong in any few calls that follow each other closely. A fault that
+ * strikes by chance would show as often in the isolated calls, of which there are more. */
+static bool is_on_another_stream(struct runner *runner)
+{
+    if (runner->side != ON_GPU || runner_place(runner, GUARDED, POISON_A))
+        return false;
+    unsigned wrong_rounds = 0;
+    unsigned calls = 8;
+    for (int tries = 0; tries < 6 && wrong_rounds < 4; tries++) {
+        runner->isolated = true;
+        if (runner_round(runner, &(struct round){.samples = tries ? 2 * calls : 1}))
+            return false;
+        calls = runner->call_time < QUICK_CALL_NS ? 8 : 2;
+        runner->isolated = false;
+        const int status =
+            runner_round(runner, &(struct round){.samples = calls, .gate = GATE_FULL});
+        if (status == WRONG && runner->finding.late)
+            return true;
+        wrong_rounds += status == WRONG;
+    }
+    return wrong_rounds == 4;
 }
 
 static bool needs_zeros(struct runner *runner)
@@ -87,38 +73,30 @@ static bool needs_zeros(struct runner *runner)
     return right;
 }
 
-/* Of the last call's output, with the same poison under it each time. */
-static uint64_t output_checksum(struct runner *runner, bool decoy, uint32_t around_input)
+static bool works_in_scratch_hook(struct runner *runner)
 {
+    return runner->variant->scratch && !is_right_afresh(runner) &&
+           runner_show_input_to_scratch(runner) == 0 && runner_call(runner) == 0;
+}
+
+/* Of a call's output, with the same poison under it each time. */
+static uint64_t output_checksum(struct runner *runner, uint32_t around_input)
+{
+    const struct workspace *workspace = runner->workspace;
     runner->calls = 0;
-    int status = decoy ? runner_warm(runner) : runner_place(runner, GUARDED, around_input);
-    if (!decoy && !status)
-        status = runner_call(runner);
-    return status < 0 || runner_fetch(runner)
-               ? 0
-               : workspace_checksum(runner->workspace, runner->workspace->host.work);
+    if (runner_place(runner, GUARDED, around_input) || runner_call(runner) < 0 ||
+        runner_fetch(runner))
+        return 0;
+    return example_checksum(workspace, &workspace->work[ON_HOST], buffer_is_written);
 }
 
 static bool reads_outside(struct runner *runner)
 {
     /* Each output must repeat, or a fault that strikes now and then would pass for this one. */
-    uint64_t first = output_checksum(runner, false, POISON_A);
-    uint64_t second = output_checksum(runner, false, POISON_B);
-    return first != second && first == output_checksum(runner, false, POISON_A) &&
-           second == output_checksum(runner, false, POISON_B);
-}
-
-static bool keeps_its_answer(struct runner *runner)
-{
-    struct workspace *workspace = runner->workspace;
-    if (output_checksum(runner, true, 0) != output_checksum(runner, false, POISON_A) ||
-        workspace_put_decoy(workspace, &workspace->host))
-        return false;
-    const struct assay_job other = workspace_job(workspace, workspace->host.work);
-    workspace->suite->reference(&other);
-    workspace->holds_decoy = false;
-    return workspace_checksum(workspace, workspace->host.work) !=
-           workspace_checksum(workspace, workspace->host.expected);
+    uint64_t first = output_checksum(runner, POISON_A);
+    uint64_t second = output_checksum(runner, POISON_B);
+    return first != second && first == output_checksum(runner, POISON_A) &&
+           second == output_checksum(runner, POISON_B);
 }
 
 static bool is_intermittent(struct runner *runner, char **message)
@@ -128,8 +106,9 @@ static bool is_intermittent(struct runner *runner, char **message)
     unsigned wrong = 1;
     if (runner_place(runner, GUARDED, POISON_A))
         return false;
-    for (int status; calls < 40 && (calls < 3 || number_now() < deadline); calls++) {
-        if ((status = runner_call(runner)) < 0)
+    for (; calls < 40 && (calls < 3 || number_now() < deadline); calls++) {
+        const int status = runner_call(runner);
+        if (status && status != WRONG)
             return false;
         wrong += status == WRONG;
     }
@@ -139,42 +118,67 @@ static bool is_intermittent(struct runner *runner, char **message)
     return wrong < calls;
 }
 
-static struct diagnosis with_cause(struct diagnosis diagnosis, const char *cause, const char *hint)
+/* Takes the message. */
+static struct answer wrong(enum cause cause, char *message, const char *hint)
 {
     if (hint)
-        text_append(&diagnosis.message, "; %s", hint);
-    diagnosis.cause = cause;
-    return diagnosis;
+        text_append(&message, "; %s", hint);
+    struct answer answer = answer_of(WRONG_ANSWER, BLAME_VARIANT, message);
+    answer.cause = cause;
+    return answer;
 }
 
-struct diagnosis diagnose(struct runner *runner)
+/* Takes the message, which says which output words are wrong. */
+static struct answer find_cause(struct runner *runner, char *message)
 {
     const struct finding finding = runner->finding;
-    if (finding.mismatch.before || finding.mismatch.after)
-        return describe_guard(runner);
-    struct diagnosis found = describe_words(runner);
-    if (runner->job.buffer[finding.index].use == ASSAY_IN)
-        return found;
-
     const bool wrote = finding.mismatch.unwritten < finding.mismatch.wrong;
     runner->range = NULL;
+    if (finding.late || comes_right_later(runner))
+        return wrong(CAUSE_UNTIMED_WORK, message,
+                     runner->side == ON_GPU ? ON_ANOTHER_STREAM : IN_ANOTHER_THREAD);
+    if (wrote && gave_the_other_answer(runner))
+        return wrong(CAUSE_KEPT_ANSWER, message,
+                     "it is the output for an earlier input: an answer kept from an earlier call");
     if (is_on_another_stream(runner))
-        return with_cause(
-            found, "stream",
-            "right once the whole GPU is idle: the work goes to another stream than job->stream");
+        return wrong(CAUSE_UNTIMED_WORK, message,
+                     "right only where the whole GPU is idle around the call: " ON_ANOTHER_STREAM);
     runner->isolated = true;
     if (wrote && reads_outside(runner))
-        return with_cause(found, "outside",
-                          "the output depends on bytes outside an input: it reads past the input");
-    if (is_intermittent(runner, &found.message))
-        return with_cause(found, "intermittent", NULL);
+        return wrong(CAUSE_READS_OUTSIDE, message,
+                     "the output depends on bytes outside an input: it reads past the input");
+    if (is_intermittent(runner, &message))
+        return wrong(CAUSE_INTERMITTENT, message, NULL);
     if (wrote && needs_zeros(runner))
-        return with_cause(
-            found, "zeros",
-            "right only where the output and scratch start as zeros: they are not zeroed");
-    if (wrote && keeps_its_answer(runner))
-        return with_cause(
-            found, "kept",
-            "the output is the same for another input: an answer kept from an earlier call");
-    return found;
+        return wrong(CAUSE_NOT_ZEROED, message,
+                     "right only where the output and scratch start as zeros: they are not zeroed");
+    if (works_in_scratch_hook(runner))
+        return wrong(
+            CAUSE_UNTIMED_WORK, message,
+            "right only where its scratch hook has seen the input: the work belongs in run");
+    return wrong(wrote ? CAUSE_UNKNOWN : CAUSE_UNWRITTEN, message, NULL);
+}
+
+struct answer diagnose(struct runner *runner)
+{
+    const struct finding *finding = &runner->finding;
+    const struct mismatch *mismatch = &finding->mismatch;
+    const unsigned i = finding->index;
+    if (finding->fp_mode)
+        return wrong(CAUSE_FP_MODE, leftovers_word_fp_mode(finding->fp_mode), NULL);
+    if (mismatch->before || mismatch->after)
+        return wrong(mismatch->before ? CAUSE_WRITES_BEFORE : CAUSE_WRITES_AFTER,
+                     finding_stray_write(mismatch,
+                                         i == SCRATCH ? "the scratch" : runner->job.buffer[i].name),
+                     NULL);
+    if (!mismatch->wrong)
+        return find_cause(runner, text_copy("its output changed after the call had ended"));
+
+    const struct assay_buffer *buffer = &runner->job.buffer[i];
+    const struct example *example = runner->example;
+    const struct arena *right = buffer->use == ASSAY_IN ? example->initial : example->expected;
+    char *message =
+        finding_wrong_words(mismatch, buffer, &runner->span[i], right[ON_HOST].buffer[i]);
+    return buffer->use == ASSAY_IN ? wrong(CAUSE_CHANGES_INPUT, message, NULL)
+                                   : find_cause(runner, message);
 }

@@ -4,11 +4,7 @@
 
 #include "worker/runner.h"
 
-struct diagnosis {
-    char *message;     /* the caller frees it */
-    const char *cause; /* one word, the same for failures of one kind */
-};
-
-struct diagnosis diagnose(struct runner *runner);
+/* Call it straight after the round that was wrong. The answer blames the variant. */
+struct answer diagnose(struct runner *runner);
 
 #endif

@@ -3,7 +3,8 @@
 #include <errno.h>
 
 #include "base/file.h"
-#include "worker/workspace.h"
+#include "case/workload.h"
+#include "device/match.h"
 
 /* printf would be ten times slower than the rest of the command together. */
 static int write_hex(int fd, const struct assay_buffer *buffer)

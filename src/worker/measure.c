@@ -1,15 +1,15 @@
 #include "worker/measure.h"
 
-#include <sys/param.h>
-
-#include "base/checksum.h"
 #include "base/number.h"
-#include "base/stats.h"
 #include "worker/ceiling.h"
-#include "worker/sample.h"
+#include "worker/summary.h"
 #include "worker/trace.h"
+#include "worker/unseen.h"
 
-enum { QUANTILES = 16, MOST_PROBES = 1000, PROFILED_SAMPLES = 3, QUEUED_CALLS = 8 };
+enum { MOST_PROBES = 1000, PROFILED_SAMPLES = 3, QUEUED_CALLS = 8 };
+
+/* A conversion takes at most twice as long as the work that it converts, plus this. */
+#define CONVERSION_SLACK_NS 2000
 
 static int take_round(void *context, struct round *round)
 {
@@ -29,134 +29,144 @@ static int settle_clock(struct device *gpu, double *megahertz)
     return 0;
 }
 
-static int take_samples(struct runner *runner, struct samples *samples, bool once, double clocks[2])
+/* Work on another stream could end during a sample's flush, between its poison and its check. These
+ * calls have no flush: short work is over before the first poison, and long work cannot keep step
+ * with them. */
+static int call_back_to_back(struct runner *runner, bool gated)
 {
-    struct device *device = samples->device;
-    if (once && runner->variant == &reference_variant) {
-        samples->time[samples->count++] = runner->workspace->reference_time;
-        samples_summarise(samples);
-        return 0;
-    }
-    int status = once ? 0 : runner_warm(runner);
-    if (status || (status = runner_place(runner, GUARDED, POISON_A)))
+    struct round round = {.samples = gated ? QUEUED_CALLS : 1,
+                          .gate = gated ? GATE_FULL : GATE_NONE};
+    return runner_round(runner, &round);
+}
+
+/* Sets `finish` apart from the time, unless the answer is then wrong. It has to be so twice, with
+ * right answers in between, or a fault that strikes now and then would be forgiven. */
+static int set_finish_apart(struct runner *runner, bool gated)
+{
+    runner->finish_apart = true;
+    int status = call_back_to_back(runner, gated);
+    if (status != WRONG)
         return status;
-    /* Work on another stream could end during a sample's flush, between its poison and its check.
-     * These calls have no flush: short work is over before the first poison, and long work cannot
-     * keep step with them. */
-    struct round queued = {.samples = QUEUED_CALLS, .gated = true};
-    if (samples->gated && (status = runner_round(runner, &queued)))
+    const struct finding first = runner->finding;
+    runner->finish_apart = false;
+    if ((status = call_back_to_back(runner, gated)))
         return status;
-    bool has_clock = device->ops->clock && !trace_is_profiled();
-    if (has_clock && settle_clock(device, &clocks[0]))
-        return -1;
-    trace_push("samples");
-    status = samples_take(samples);
+
+    runner->finish_apart = true;
+    status = call_back_to_back(runner, gated);
+    runner->finish_apart = false;
+    if (status)
+        return status == WRONG ? 0 : status;
+    runner->finding = first;
+    runner->finding.superseded = true;
+    return WRONG;
+}
+
+static int warm_up(struct runner *runner, bool gated)
+{
+    trace_push("warm-up");
+    int status = runner_call_alone(runner);
+    if (!status && runner->variant->finish)
+        status = set_finish_apart(runner, gated);
+    else if (!status && gated)
+        status = call_back_to_back(runner, gated);
     trace_pop();
-    return !status && has_clock ? device->ops->clock(device, &clocks[1]) : status;
+    return status;
 }
 
-static void note(json_t *row, json_t *text)
+static int take_samples(struct samples *samples)
 {
-    json_array_append_new(json_object_get(row, "notes"), text);
+    trace_push("samples");
+    const int status = samples_take(samples);
+    trace_pop();
+    return status;
 }
 
-static void add_times(json_t *row, const struct runner *runner, const struct samples *samples)
+static bool finish_does_the_work(const struct samples *samples)
 {
-    json_t *quantiles = json_array();
-    const size_t count = MIN(samples->count, QUANTILES);
-    for (size_t i = 0; i < count; i++) {
-        double fraction = count > 1 ? (double)i / (double)(count - 1) : 0;
-        json_array_append_new(
-            quantiles, json_real(rint(stats_quantile(samples->time, samples->count, fraction))));
-    }
-
-    /* No call takes no time, even where the timer is too coarse to see it. */
-    const double time = fmax(samples->median, 1);
-    const struct traffic traffic = job_traffic(&runner->job);
-    json_object_update_new(
-        row, json_pack("{sf sf ss sI si s[ff] so sf sf ss s[]}", "real_time", time, "cpu_time",
-                       time, "time_unit", "ns", "iterations", (json_int_t)samples->count, "threads",
-                       runner->job.threads, "interval", fmax(samples->interval[0], 1),
-                       fmax(samples->interval[1], 1), "samples", quantiles, "bytes_per_second",
-                       1e9 * (double)(traffic.read + traffic.written) / time, "items_per_second",
-                       1e9 * (double)runner->job.items / time, "checksum",
-                       checksum_text(runner->workspace->checksum).text, "notes"));
-
-    const double wait = rint(stats_quantile(samples->wait, samples->count, 0.5));
-    if (wait > 0.05 * time) {
-        json_object_set_new(row, "wait_time", json_real(wait));
-        note(row, json_string("other jobs took its cores"));
-    }
-    if (trace_is_profiled())
-        note(row, json_string("timed under a profiler"));
-    else if (samples->count == 1)
-        note(row, json_string("timed once"));
-    else if (!samples->settled)
-        note(row, json_string("sampling reached its cap before the median was known to 1%"));
+    return samples_median(samples, FINISH_TIMES) > 2 * samples->median + CONVERSION_SLACK_NS;
 }
 
 /* The output's way down is timed into pages that are already there, as the input's way up was. */
 static int time_transfer(struct runner *runner)
 {
     struct workspace *workspace = runner->workspace;
-    struct device *host = workspace->host.device;
+    struct device *host = workspace->device[ON_HOST];
+    if (workspace_make_room(workspace, ON_HOST))
+        return -1;
     for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
-        const struct span span = workspace_span(&runner->job.buffer[i], workspace->host.work[i]);
-        if (runner->job.buffer[i].use == ASSAY_OUT)
-            host->ops->prepare(host, &span, NULL);
+        if (buffer_is_written(&runner->job.buffer[i]))
+            host->ops->zero(host, workspace->work[ON_HOST].buffer[i],
+                            assay_bytes(&runner->job.buffer[i]));
     }
     uint64_t started = number_now();
     if (runner_fetch(runner))
         return -1;
-    workspace->transfer_time = workspace->upload_time + (double)(number_now() - started);
+    workspace->transfer_time = workspace->own.upload_time + (double)(number_now() - started);
     return 0;
 }
 
-static int add_gpu_figures(json_t *row, struct runner *runner, const struct samples *samples,
-                           const double clocks[2])
+static int measure_yardsticks(struct runner *runner)
 {
     struct workspace *workspace = runner->workspace;
-    if (!workspace->ceiling_time &&
-        (time_transfer(runner) || ceiling_measure(workspace, &workspace->ceiling_time)))
-        return -1;
-    double share = workspace->ceiling_time / fmax(samples->median, 1);
-    json_object_update_new(row, json_pack("{sf sf sf sf}", "sm_clock", rint(clocks[1]),
-                                          "ceiling_time", workspace->ceiling_time, "ceiling_share",
-                                          share, "transfer_time", workspace->transfer_time));
-
-    if (!samples->gated)
-        note(row,
-             json_string(
-                 "ungated: the variant waits for the GPU, so its time may hold launch latency"));
-    if (fabs(clocks[1] - clocks[0]) > 0.05 * clocks[0])
-        note(row, json_sprintf("the clock drifted from %.0f to %.0f MHz", clocks[0], clocks[1]));
-    if (share > 1.03)
-        note(row, json_string("faster than its ceiling by over 3%"));
-    return 0;
+    if (workspace->ceiling_time)
+        return 0;
+    return time_transfer(runner) || ceiling_measure(workspace, &workspace->ceiling_time) ? -1 : 0;
 }
 
-int measure(struct runner *runner, bool once, json_t *row)
+static int sample_fully(struct runner *runner, struct samples *samples,
+                        struct conditions *conditions)
+{
+    const bool tests_memory = example_can_vary(runner->workspace) && !trace_is_profiled() &&
+                              runner->variant != &reference_variant;
+    const bool has_yardsticks = samples->gated;
+    int status = tests_memory ? unseen_prepare(runner) : 0;
+    if (status || (status = warm_up(runner, samples->gated)))
+        return status;
+    if (has_yardsticks && settle_clock(runner->device, &conditions->idle_megahertz))
+        return -1;
+    if ((status = take_samples(samples)))
+        return status;
+
+    if (runner->variant->finish && !runner->finish_apart) {
+        conditions->why_finish_is_timed = "needs the inputs, or waits for the work";
+    } else if (runner->variant->finish && finish_does_the_work(samples)) {
+        conditions->why_finish_is_timed = "takes over twice as long as run";
+        runner->finish_apart = false;
+        status = take_samples(samples);
+    }
+    if (!status && tests_memory)
+        status = unseen_test(runner, samples, &conditions->remembered_time);
+    return !status && has_yardsticks ? measure_yardsticks(runner) : status;
+}
+
+int measure(struct runner *runner, bool once, struct measurement *measurement)
 {
     struct workspace *workspace = runner->workspace;
     const bool profiled = trace_is_profiled();
+    once &= !runner->variant->finish;
+    struct conditions conditions = {.input_checksum = runner->example->input_checksum};
     struct samples samples = {
-        .device = runner->side->device,
+        .device = runner->device,
         .take = take_round,
         .context = runner,
         .most = once       ? 1
                 : profiled ? PROFILED_SAMPLES
                            : MOST_SAMPLES,
-        .gated = runner->side == &workspace->gpu && !profiled,
+        .gated = runner->device->is_gpu && !profiled,
     };
     if (!workspace->checksum)
-        workspace->checksum = workspace_checksum(workspace, workspace->host.expected);
+        workspace->checksum =
+            example_checksum(workspace, &runner->example->expected[ON_HOST], buffer_is_written);
 
-    double clocks[2] = {0};
-    int status = take_samples(runner, &samples, once, clocks);
-    if (status)
-        return status;
-    add_times(row, runner, &samples);
-    return runner->side == &workspace->gpu && !profiled
-               ? add_gpu_figures(row, runner, &samples, clocks)
-               : 0;
+    int status = 0;
+    if (once && runner->variant == &reference_variant) {
+        samples_add(&samples, &(struct sample){.time = runner->example->reference_time});
+        samples_summarise(&samples);
+    } else {
+        status = once ? take_samples(&samples) : sample_fully(runner, &samples, &conditions);
+    }
+    if (!status)
+        *measurement = summary_of(runner, &samples, &conditions);
+    return status;
 }

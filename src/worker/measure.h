@@ -4,8 +4,8 @@
 
 #include "worker/runner.h"
 
-/* Adds the measured fields of a report's row to `row`, but only where every call was right. With
- * `once` there is no warm-up and a single sample. */
-int measure(struct runner *runner, bool once, json_t *row);
+/* Fills the measurement, but only where every call was right. With `once`, the variant's first call
+ * is its one sample. */
+int measure(struct runner *runner, bool once, struct measurement *measurement);
 
 #endif

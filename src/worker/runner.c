@@ -2,33 +2,130 @@
 
 #include <sys/param.h>
 
+#include "base/fp_mode.h"
 #include "base/machine.h"
+#include "base/number.h"
+#include "worker/phase.h"
 #include "worker/trace.h"
 
 /* What assay.h promises of a buffer's start. */
 enum { ALIGNMENT = 64 };
 
+/* Which spans: a bit each. Outputs take in the in-outs and the scratch. */
+enum { INPUTS = 1, OUTPUTS = 2 };
+
 static int check_hook(const struct runner *runner, const char *hook, int status)
 {
-    return status ? runner->side->device->ops->explain(hook, status) : 0;
+    if (status)
+        runner->device->ops->explain(hook, status);
+    return status ? HOOK_FAILED : 0;
 }
 
 static void release(struct runner *runner, int i)
 {
     if (runner->owned[i])
-        runner->side->device->ops->release(runner->side->device, runner->owned[i]);
+        runner->device->ops->release(runner->device, runner->owned[i]);
     runner->owned[i] = NULL;
 }
 
 /* Gives span i memory of its own. */
 static int allocate(struct runner *runner, int i)
 {
-    struct device *device = runner->side->device;
+    struct device *device = runner->device;
     struct span *span = &runner->span[i];
     if (!(runner->owned[i] =
               device->ops->allocate(device, span->before + span->size + span->after)))
         return -1;
     span->data = (uint8_t *)runner->owned[i] + span->before;
+    return 0;
+}
+
+/* A buffer too large for the fence stays where it is. */
+static int move_to_fence(struct runner *runner, int i, enum placement placement)
+{
+    uint8_t **fenced = &runner->workspace->fenced[runner->side][i];
+    struct span *span = &runner->span[i];
+    if (span->size + 2 * (size_t)GUARD > FENCED_SIZE)
+        return 0;
+    if (!*fenced && !(*fenced = runner->device->ops->fence(runner->device)))
+        return -1;
+
+    size_t start = (uintptr_t)span->data % ALIGNMENT;
+    if (placement == FENCE_AFTER)
+        start += (FENCED_SIZE - span->size - start) / ALIGNMENT * ALIGNMENT;
+    span->data = *fenced + start;
+    span->before = MIN(GUARD, start);
+    span->after = MIN(GUARD, FENCED_SIZE - start - span->size);
+    return 0;
+}
+
+int runner_place(struct runner *runner, enum placement placement, uint32_t poison)
+{
+    runner->inputs_in_place = false;
+    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+        struct assay_buffer *buffer = &runner->job.buffer[i];
+        struct span *span = &runner->span[i];
+        if (buffer->use == ASSAY_ABSENT)
+            continue;
+        release(runner, i);
+        *span = workspace_span(runner->workspace, (unsigned)i,
+                               runner->workspace->work[runner->side].buffer[i]);
+        span->poison = poison;
+        if (placement == EXACT) {
+            span->before = (uintptr_t)span->data % ALIGNMENT;
+            span->after = 0;
+            if (allocate(runner, i))
+                return -1;
+        } else if (placement != GUARDED && buffer_is_read(buffer) &&
+                   move_to_fence(runner, i, placement)) {
+            return -1;
+        }
+        buffer->data = span->data;
+    }
+    return 0;
+}
+
+int runner_use(struct runner *runner, uint64_t draw)
+{
+    struct phase phase = phase_current();
+    runner->example = example_get(runner->workspace, draw, runner->side, &runner->failure);
+    runner->job.draw = draw;
+    runner->inputs_in_place = false;
+    if (phase.draw != draw) {
+        phase.draw = draw;
+        phase_enter(phase);
+    }
+    return runner->example ? 0 : NO_EXAMPLE;
+}
+
+static int call_scratch_hook(struct runner *runner, size_t *size)
+{
+    const int status = runner->variant->scratch(&runner->job, size);
+    fp_mode_reset();
+    return check_hook(runner, "scratch", status);
+}
+
+static int make_scratch(struct runner *runner)
+{
+    /* The buffers may still hold the input, and the last variant's answer to it. */
+    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+        const struct span *span = &runner->span[i];
+        if (span->data && runner->device->ops->zero(runner->device, span->data, span->size))
+            return -1;
+    }
+    size_t size = 0;
+    if (call_scratch_hook(runner, &size))
+        return HOOK_FAILED;
+    if (size > param_size.max) {
+        error_set("it asks for %zu bytes of scratch", size);
+        return HOOK_FAILED;
+    }
+    runner->span[SCRATCH] =
+        (struct span){.size = size, .before = GUARD, .after = GUARD, .word = 1, .index = SCRATCH};
+    if (allocate(runner, SCRATCH) || runner->device->ops->drain(runner->device))
+        return -1;
+    runner->job.scratch = runner->span[SCRATCH].data;
+    runner->job.scratch_size = size;
     return 0;
 }
 
@@ -43,222 +140,257 @@ static int allowed_cores(void)
 int runner_open(struct runner *runner, struct workspace *workspace,
                 const struct assay_variant *variant)
 {
-    struct side *side = variant->where == ASSAY_CUDA ? &workspace->gpu : &workspace->host;
+    const enum side side = variant->where == ASSAY_CUDA ? ON_GPU : ON_HOST;
     *runner = (struct runner){.workspace = workspace,
                               .side = side,
+                              .device = workspace->device[side],
                               .variant = variant,
-                              .job = workspace_job(workspace, side->work)};
+                              .job = workspace->job};
     runner->job.arg = variant->arg;
     runner->job.threads = variant->where == ASSAY_CORES ? allowed_cores() : 1;
-    runner->job.stream = side->device->stream;
-    if (!variant->scratch)
-        return 0;
-
-    size_t size = 0;
-    if (check_hook(runner, "scratch", variant->scratch(&runner->job, &size)))
+    runner->job.stream = runner->device->stream;
+    if (runner_use(runner, workspace->job.draw))
+        return NO_EXAMPLE;
+    if (workspace_make_room(workspace, side) || runner_place(runner, GUARDED, POISON_A))
         return -1;
-    if (size > param_size.max)
-        return fail("it asks for %zu bytes of scratch", size);
-    runner->span[SCRATCH] = workspace_span(&(struct assay_buffer){.count = size}, NULL);
-    if (allocate(runner, SCRATCH))
-        return -1;
-    runner->job.scratch = runner->span[SCRATCH].data;
-    runner->job.scratch_size = size;
-    return 0;
+    return variant->scratch ? make_scratch(runner) : 0;
 }
 
 void runner_close(struct runner *runner)
 {
     for (int i = 0; i < SAMPLE_SPANS; i++)
         release(runner, i);
+    answer_free(&runner->failure);
 }
 
-/* A buffer too large for the fence stays where it is. */
-static int move_to_fence(struct runner *runner, int i, enum placement placement)
-{
-    struct side *side = runner->side;
-    struct span *span = &runner->span[i];
-    if (span->size + 2 * (size_t)GUARD > FENCED_SIZE)
-        return 0;
-    if (!side->fenced[i] && !(side->fenced[i] = side->device->ops->fence(side->device)))
-        return -1;
-
-    size_t start = (uintptr_t)span->data % ALIGNMENT;
-    if (placement == FENCE_AFTER)
-        start += (FENCED_SIZE - span->size - start) / ALIGNMENT * ALIGNMENT;
-    span->data = side->fenced[i] + start;
-    span->before = MIN(GUARD, start);
-    span->after = MIN(GUARD, FENCED_SIZE - start - span->size);
-    return 0;
-}
-
-static int arrange(struct runner *runner, enum placement placement, uint32_t poison)
-{
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
-        struct assay_buffer *buffer = &runner->job.buffer[i];
-        struct span *span = &runner->span[i];
-        if (buffer->use == ASSAY_ABSENT)
-            continue;
-        release(runner, i);
-        *span = workspace_span(buffer, runner->side->work[i]);
-        span->poison = poison;
-        if (placement == EXACT) {
-            span->before = (uintptr_t)span->data % ALIGNMENT;
-            span->after = 0;
-            if (allocate(runner, i))
-                return -1;
-        } else if (placement != GUARDED && buffer_is_read(buffer) &&
-                   move_to_fence(runner, i, placement)) {
-            return -1;
-        }
-        buffer->data = span->data;
-    }
-    if (runner->side == &runner->workspace->host)
-        runner->workspace->holds_decoy = false;
-    return 0;
-}
-
-static bool is_input(const struct runner *runner, int i)
+static bool is_input(const struct runner *runner, unsigned i)
 {
     return i != SCRATCH && runner->job.buffer[i].use == ASSAY_IN;
 }
 
-/* Prepares the inputs, or all else. On a decoy, what is read keeps its data. */
-static int prepare(struct runner *runner, bool inputs, bool decoy)
+/* Those spans, set to be filled from the example and compared with it. */
+static struct spans gather(const struct runner *runner, const struct example *example, int which,
+                           bool wipes_inputs)
 {
-    struct device *device = runner->side->device;
-    uint32_t poison = runner->zeroed ? 0 : runner->calls % 2 ? POISON_B : POISON_A;
-    for (int i = 0; i < SAMPLE_SPANS; i++) {
-        struct span *span = &runner->span[i];
-        const uint8_t *source = i == SCRATCH ? NULL : runner->side->initial[i];
-        if (!span->data || is_input(runner, i) != inputs)
+    struct spans spans;
+    spans.count = 0;
+    for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
+        if (!runner->span[i].data || !(which & (is_input(runner, i) ? INPUTS : OUTPUTS)))
             continue;
-        if (!inputs)
-            span->poison = poison;
-        if (device->ops->prepare(device, span, decoy && source ? span->data : source))
-            return -1;
-    }
-    return 0;
-}
-
-/* Verifies the inputs, or all else. On a decoy, only the guards. */
-static int verify(struct runner *runner, bool inputs, bool decoy, unsigned sample)
-{
-    struct device *device = runner->side->device;
-    uint8_t *const *originals = inputs ? runner->side->initial : runner->side->expected;
-    for (int i = 0; i < SAMPLE_SPANS; i++) {
-        if (!runner->span[i].data || is_input(runner, i) != inputs)
+        struct span *span = &spans.at[spans.count++];
+        *span = runner->span[i];
+        if (i == SCRATCH)
             continue;
-        const uint8_t *expected = decoy || i == SCRATCH ? NULL : originals[i];
-        if (device->ops->verify(device, &runner->span[i], expected, sample, (unsigned)i))
-            return -1;
+        span->source = example->initial[runner->side].buffer[i];
+        span->expected =
+            is_input(runner, i) ? span->source : example->expected[runner->side].buffer[i];
+        span->wiped = wipes_inputs && is_input(runner, i);
     }
-    return 0;
+    return spans;
 }
 
-int runner_place(struct runner *runner, enum placement placement, uint32_t poison)
+static int prepare(struct runner *runner)
 {
-    return arrange(runner, placement, poison) || prepare(runner, true, false) ? -1 : 0;
+    const uint32_t poison = runner->zeroed ? 0 : runner->calls % 2 ? POISON_B : POISON_A;
+    for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
+        if (!is_input(runner, i))
+            runner->span[i].poison = poison;
+    }
+    const struct spans spans = gather(runner, runner->example,
+                                      runner->inputs_in_place ? OUTPUTS : INPUTS | OUTPUTS, false);
+    runner->inputs_in_place = true;
+    return runner->device->ops->prepare(runner->device, &spans);
 }
 
+/* Inputs are wiped where asked, and always on a GPU. */
+static int verify(struct runner *runner, unsigned sample, int which, bool wipes)
+{
+    wipes = which & INPUTS && (wipes || runner->device->is_gpu);
+    const struct spans spans = gather(runner, runner->example, which, wipes);
+    runner->inputs_in_place &= !wipes;
+    return runner->device->ops->verify(runner->device, &spans, sample);
+}
+
+static int finish(const struct runner *runner)
+{
+    return check_hook(runner, "finish", runner->variant->finish(&runner->job));
+}
+
+/* All that is timed. */
 static int run(const struct runner *runner)
 {
-    if (runner->variant->run)
-        return check_hook(runner, "run", runner->variant->run(&runner->job));
-    runner->workspace->suite->reference(&runner->job);
-    return 0;
+    const struct assay_variant *variant = runner->variant;
+    if (!variant->run) {
+        runner->workspace->suite->reference(&runner->job);
+        return 0;
+    }
+    const int status = check_hook(runner, "run", variant->run(&runner->job));
+    return !status && variant->finish && !runner->finish_apart ? finish(runner) : status;
 }
 
 static int run_isolated(const struct runner *runner)
 {
-    struct device *device = runner->side->device;
+    struct device *device = runner->device;
     if (device->ops->drain(device))
         return -1;
     if (runner->range)
         trace_push(runner->range);
-    int status = run(runner) || device->ops->drain(device);
+    int status = run(runner);
+    if (!status)
+        status = device->ops->drain(device);
     if (runner->range)
         trace_pop();
-    return status ? -1 : 0;
+    return status;
 }
 
-static int take_sample(struct runner *runner, unsigned sample, bool decoy)
+static int run_between_marks(const struct runner *runner, unsigned sample)
 {
-    struct device *device = runner->side->device;
-    const struct assay_variant *variant = runner->variant;
+    struct device *device = runner->device;
+    if (device->ops->mark(device, sample, MARK_START))
+        return -1;
+    /* On the host, reading the clock again would add to the time. */
+    const uint64_t started = device->is_gpu ? number_now() : 0;
+    const int status = runner->isolated ? run_isolated(runner) : run(runner);
+    if (started)
+        device->round->sample[sample].host_time = (double)(number_now() - started);
+    return status ? status : device->ops->mark(device, sample, MARK_STOP);
+}
+
+static int finish_apart(struct runner *runner, unsigned sample)
+{
+    struct device *device = runner->device;
+    if (device->ops->mark(device, sample, MARK_FINISH_START))
+        return -1;
+    if (finish(runner))
+        return HOOK_FAILED;
+    return device->ops->mark(device, sample, MARK_FINISH_STOP)
+               ? -1
+               : verify(runner, sample, OUTPUTS, false);
+}
+
+/* Two fingerprints, one as soon as the call ends and one a whole comparison later, differ where
+ * some of its work was left running. The host's inputs stay, and are verified once a round. */
+static int take_sample(struct runner *runner, unsigned sample)
+{
+    struct device *device = runner->device;
+    const bool apart = runner->finish_apart;
+    const int first_verified = apart ? INPUTS : device->is_gpu ? INPUTS | OUTPUTS : OUTPUTS;
     runner->calls++;
-    if (prepare(runner, false, decoy) || device->ops->start(device, sample) ||
-        (runner->isolated ? run_isolated(runner) : run(runner)) ||
-        device->ops->stop(device, sample))
+    if (prepare(runner))
         return -1;
-    if (variant->finish && check_hook(runner, "finish", variant->finish(&runner->job)))
-        return -1;
-    return verify(runner, false, decoy, sample);
+    const struct spans outputs = gather(runner, runner->example, OUTPUTS, false);
+    int status = run_between_marks(runner, sample);
+    if (!status && (device->ops->fingerprint(device, &outputs, sample, 0) ||
+                    verify(runner, sample, first_verified, apart) ||
+                    device->ops->fingerprint(device, &outputs, sample, 1)))
+        status = -1;
+    if (!status && apart)
+        status = finish_apart(runner, sample);
+
+    const char *fp_mode = fp_mode_reset();
+    if (fp_mode)
+        runner->finding.fp_mode = fp_mode;
+    return status;
 }
 
-static int judge(struct runner *runner, const struct round *round)
+/* Sets the finding where the sample has one, in any span or only in the words of an input. */
+static bool is_wrong(struct runner *runner, const struct sample *sample, bool only_inputs)
 {
-    /* Inputs are verified last, but one that was changed explains the wrong outputs before. */
+    struct finding *finding = &runner->finding;
+    finding->late = !only_inputs && sample->fingerprint[0] != sample->fingerprint[1];
     for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
-        runner->finding = (struct finding){i, round->mismatch[round->samples - 1][i]};
-        if (is_input(runner, (int)i) && runner->finding.mismatch.wrong)
-            return WRONG;
+        const struct mismatch *mismatch = &sample->mismatch[i];
+        if (only_inputs ? is_input(runner, i) && mismatch->wrong
+                        : mismatch->wrong || mismatch->before || mismatch->after) {
+            finding->index = i;
+            finding->mismatch = *mismatch;
+            return true;
+        }
     }
-    for (unsigned sample = 0; sample < round->samples; sample++) {
-        for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
-            const struct mismatch *mismatch = &round->mismatch[sample][i];
-            runner->finding = (struct finding){i, *mismatch};
-            if (mismatch->wrong || mismatch->before || mismatch->after)
+    return finding->late;
+}
+
+/* An input that was changed comes first, since it explains wrong outputs. */
+static int examine(struct runner *runner, const struct round *round)
+{
+    for (int only_inputs = 1; only_inputs >= 0; only_inputs--) {
+        for (unsigned i = 0; i < round->samples; i++) {
+            if (is_wrong(runner, &round->sample[i], only_inputs))
                 return WRONG;
         }
     }
-    return 0;
-}
-
-static int take_round(struct runner *runner, struct round *round, bool decoy)
-{
-    struct device *device = runner->side->device;
-    round->threaded = runner->job.threads > 1;
-    int status = device->ops->begin(device, round);
-    for (unsigned sample = 0; sample < round->samples && !status; sample++)
-        status = take_sample(runner, sample, decoy);
-    if (!status)
-        status = verify(runner, true, decoy, round->samples - 1);
-    return device->ops->end(device) || status ? -1 : judge(runner, round);
+    return runner->finding.fp_mode ? WRONG : 0;
 }
 
 int runner_round(struct runner *runner, struct round *round)
 {
-    return take_round(runner, round, false);
+    struct device *device = runner->device;
+    const uint64_t started = number_now();
+    runner->finding = (struct finding){0};
+    round->threaded = runner->job.threads > 1;
+    int status = device->ops->begin(device, round);
+    for (unsigned i = 0; i < round->samples && !status; i++) {
+        status = take_sample(runner, i);
+        if (!device->is_gpu && is_wrong(runner, &round->sample[i], false))
+            round->samples = i + 1;
+    }
+    if (!status && runner->inputs_in_place)
+        status = verify(runner, round->samples - 1, INPUTS, false);
+    if (device->ops->end(device))
+        return -1;
+    runner->call_time = (double)(number_now() - started) / round->samples;
+    return status ? status : examine(runner, round);
 }
 
 int runner_call(struct runner *runner)
 {
-    return take_round(runner, &(struct round){.samples = 1}, false);
+    return runner_round(runner, &(struct round){.samples = 1});
 }
 
-int runner_warm(struct runner *runner)
+int runner_call_alone(struct runner *runner)
 {
-    trace_push("warm-up");
-    int status = -1;
-    if (!workspace_put_decoy(runner->workspace, runner->side) &&
-        !arrange(runner, GUARDED, POISON_A) && !prepare(runner, true, true))
-        status = take_round(runner, &(struct round){.samples = 1}, true);
-    trace_pop();
+    const bool was_isolated = runner->isolated;
+    runner->isolated = true;
+    const int status = runner_call(runner);
+    runner->isolated = was_isolated;
     return status;
+}
+
+bool runner_outputs_match(struct runner *runner, const struct example *example)
+{
+    struct device *device = runner->device;
+    const struct spans spans = gather(runner, example, OUTPUTS, false);
+    struct round round = {.samples = 1};
+    const bool failed =
+        device->ops->begin(device, &round) || device->ops->verify(device, &spans, 0);
+    bool match = !device->ops->end(device) && !failed;
+    LIST_EACH(span, &spans)
+        match &= !round.sample[0].mismatch[span->index].wrong;
+    return match;
+}
+
+int runner_show_input_to_scratch(struct runner *runner)
+{
+    struct device *device = runner->device;
+    runner->inputs_in_place = false;
+    if (prepare(runner) || device->ops->drain(device))
+        return -1;
+    runner->inputs_in_place = false;
+    return call_scratch_hook(runner, &(size_t){0}) ? HOOK_FAILED : device->ops->drain(device);
 }
 
 int runner_fetch(struct runner *runner)
 {
-    struct device *device = runner->side->device;
+    struct workspace *workspace = runner->workspace;
+    if (runner->side == ON_HOST)
+        return 0;
+    struct arena outputs = workspace->work[ON_GPU];
     for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
-        const struct assay_buffer *buffer = &runner->job.buffer[i];
-        if (buffer->use == ASSAY_INOUT)
-            runner->workspace->holds_decoy = false;
-        if (buffer_is_written(buffer) &&
-            device->ops->copy(device, runner->workspace->host.work[i], runner->side->work[i],
-                              assay_bytes(buffer)))
-            return -1;
+        if (!buffer_is_written(&runner->job.buffer[i]))
+            outputs.buffer[i] = NULL;
     }
-    return 0;
+    return workspace_make_room(workspace, ON_HOST) ||
+                   workspace_copy(workspace, &workspace->work[ON_HOST], &outputs)
+               ? -1
+               : 0;
 }

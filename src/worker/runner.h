@@ -1,11 +1,19 @@
-/* A variant on the workload in hand: every call is poisoned before and verified after. */
+/* Calls a variant on the workload in hand. Every call is poisoned before and verified after.
+ *
+ * On a GPU the inputs exist only around the call: they arrive behind the gate, and are wiped as
+ * they are verified. So work that starts too early or ends too late gives a wrong answer. */
 #ifndef WORKER_RUNNER_H
 #define WORKER_RUNNER_H
 
-#include "worker/workspace.h"
+#include "worker/example.h"
+#include "worker/finding.h"
 
-/* Besides 0 and -1, functions that call the variant return this where it was wrong. */
-enum { WRONG = 1 };
+/* Besides 0, and -1 where the harness or the device fails, a runner's functions return these. */
+enum {
+    WRONG = 1,       /* runner.finding says how */
+    HOOK_FAILED = 2, /* worded by fail() */
+    NO_EXAMPLE = 3,  /* runner.failure says why */
+};
 
 enum { SCRATCH = ASSAY_MAX_BUFFERS }; /* its index among the spans */
 
@@ -16,45 +24,55 @@ enum placement {
     EXACT,        /* an allocation a buffer, of just its size, for sanitizers to watch */
 };
 
-/* What a round found wrong, where it returned WRONG. */
-struct finding {
-    unsigned index; /* of the span */
-    struct mismatch mismatch;
-};
-
 struct runner {
     struct workspace *workspace;
-    struct side *side;
+    enum side side;
+    struct device *device;
     const struct assay_variant *variant;
+    struct example *example; /* the one in use */
     struct assay_job job;
     struct span span[SAMPLE_SPANS];
     void *owned[SAMPLE_SPANS];
+    bool inputs_in_place;
     unsigned calls;
+    double call_time; /* ns of the wall clock that a call of the last round took, with its checks */
+
     struct finding finding;
+    struct answer failure;
 
     /* Each changes how calls are made, until it is cleared. */
     bool zeroed;       /* outputs and scratch start as zeros, not as poison */
     bool isolated;     /* the whole device is idle before and after the call */
+    bool finish_apart; /* `finish` comes after the clock stops, and sees zeros for inputs */
     const char *range; /* an NVTX range around the call alone */
 };
 
-/* The workspace must be loaded on the variant's side. Close the runner even where this fails. */
+/* Asks the variant for its scratch, and places the workload's own input. Close the runner even
+ * where this fails. */
 int runner_open(struct runner *runner, struct workspace *workspace,
                 const struct assay_variant *variant);
 void runner_close(struct runner *runner);
 
-/* Puts the workload's input in place, with `poison` around it. */
+/* Later calls get the input of this draw. */
+int runner_use(struct runner *runner, uint64_t draw);
+
+/* Later calls get their buffers so placed, with `poison` around the inputs. */
 int runner_place(struct runner *runner, enum placement placement, uint32_t poison);
 
-/* One call on other input, whose output is left unchecked: a kept answer will fail later. The
- * input must be placed again afterwards. */
-int runner_warm(struct runner *runner);
-
-/* round->samples calls. */
+/* round->samples calls. On the host, the round is cut short at a wrong one. */
 int runner_round(struct runner *runner, struct round *round);
 
-/* One call, neither gated nor flushed. */
+/* One call, neither gated nor timed. */
 int runner_call(struct runner *runner);
+
+/* Likewise, and isolated. This suits a first call, which may compile or allocate. */
+int runner_call_alone(struct runner *runner);
+
+/* Whether the outputs, as they now are, pass for the example's. */
+bool runner_outputs_match(struct runner *runner, const struct example *example);
+
+/* Puts the input in place and calls the scratch hook again, which runner_open never lets see it. */
+int runner_show_input_to_scratch(struct runner *runner);
 
 /* Brings what the last GUARDED call wrote into the host's work buffers. */
 int runner_fetch(struct runner *runner);

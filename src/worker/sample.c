@@ -11,12 +11,34 @@ enum { FEWEST_SAMPLES = 3 };
 /* The gate may give up once merely because the host was busy. */
 enum { GATE_TRIES = 2 };
 
+void samples_add(struct samples *samples, const struct sample *sample)
+{
+    const double values[SERIES] = {[TIMES] = sample->time,
+                                   [FINISH_TIMES] = sample->finish_time,
+                                   [HOST_TIMES] = sample->host_time,
+                                   [WAITS] = sample->wait,
+                                   [CLOCKS] = sample->megahertz};
+    for (int i = 0; i < SERIES; i++)
+        samples->series[i][samples->count] = values[i];
+    samples->count++;
+}
+
+double samples_median(const struct samples *samples, enum series series)
+{
+    const double *values = samples->series[series];
+    size_t unseen = 0;
+    while (series == CLOCKS && unseen < samples->count && values[unseen] == 0)
+        unseen++;
+    return unseen < samples->count ? stats_quantile(values + unseen, samples->count - unseen, 0.5)
+                                   : 0;
+}
+
 void samples_summarise(struct samples *samples)
 {
-    stats_sort(samples->time, samples->count);
-    stats_sort(samples->wait, samples->count);
-    stats_interval(samples->time, samples->count, samples->interval);
-    samples->median = stats_quantile(samples->time, samples->count, 0.5);
+    for (int i = 0; i < SERIES; i++)
+        stats_sort(samples->series[i], samples->count);
+    stats_interval(samples->series[TIMES], samples->count, samples->interval);
+    samples->median = samples_median(samples, TIMES);
     double spread =
         fmax(samples->median - samples->interval[0], samples->interval[1] - samples->median);
     samples->settled = samples->count >= LEAST_SAMPLES &&
@@ -33,20 +55,21 @@ static size_t next_round_size(const struct samples *samples, double spent)
     double size = fmax(affordable, FEWEST_SAMPLES - count);
     if (samples->settled || size < 1)
         return 0;
-    /* Launches queued behind a sample add up to 1.5 µs to it, by its place in the queue. */
-    size_t most = samples->gated ? 1 : ROUND_SAMPLES - samples->count % ROUND_SAMPLES;
+    /* Launches queued behind a sample add up to 1.5 µs to it, by its place in the queue; and a
+     * GPU's settings are restored only between rounds. */
+    size_t most = samples->device->is_gpu ? 1 : ROUND_SAMPLES - samples->count % ROUND_SAMPLES;
     return (size_t)fmin(size, (double)MIN(most, samples->most - samples->count));
 }
 
 int samples_take(struct samples *samples)
 {
-    struct round round = {.flushed = true};
+    struct round round = {.timed = true};
     double spent = 0;
     int gate_failures = 0;
     samples->count = 0;
     samples->settled = false;
     while ((round.samples = (unsigned)next_round_size(samples, spent))) {
-        round.gated = samples->gated;
+        round.gate = samples->gated ? GATE_FULL : GATE_NONE;
         uint64_t started = number_now();
         int status = samples->take(samples->context, &round);
         if (status)
@@ -56,9 +79,8 @@ int samples_take(struct samples *samples)
             continue;
         }
         spent += (double)(number_now() - started);
-        memcpy(samples->time + samples->count, round.time, round.samples * sizeof *round.time);
-        memcpy(samples->wait + samples->count, round.wait, round.samples * sizeof *round.wait);
-        samples->count += round.samples;
+        for (unsigned i = 0; i < round.samples; i++)
+            samples_add(samples, &round.sample[i]);
         if (samples->count % ROUND_SAMPLES == 0)
             samples_summarise(samples);
     }

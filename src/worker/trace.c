@@ -6,8 +6,9 @@
 
 bool trace_is_profiled(void)
 {
-    const char *injected = getenv("NVTX_INJECTION64_PATH");
-    return injected && *injected;
+    const char *nvtx = getenv("NVTX_INJECTION64_PATH");
+    const char *cuda = getenv("CUDA_INJECTION64_PATH");
+    return (nvtx && *nvtx) || (cuda && *cuda);
 }
 
 #ifdef HAVE_NVTX

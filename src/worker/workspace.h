@@ -1,4 +1,5 @@
-/* The workload in hand: its input and expected output, made once and shared by its variants. */
+/* The workload in hand and its memory. Its variants share the inputs and the reference's answers,
+ * which example.h makes. */
 #ifndef WORKER_WORKSPACE_H
 #define WORKER_WORKSPACE_H
 
@@ -7,65 +8,66 @@
 
 enum { GUARD = 4096 }; /* bytes on either side of a buffer, at least */
 
-/* A workload's memory on one device. It is one arena, which only grows: first the originals, then
- * the buffers that variants are given. */
-struct side {
-    struct device *device; /* NULL for a GPU that is not there */
-    uint8_t *arena, *work_arena;
+enum side { ON_HOST, ON_GPU, SIDES };
+
+/* Buffers in one allocation, which only grows. A buffer that it does not hold is NULL. */
+struct arena {
+    uint8_t *base;
     size_t capacity;
-    bool loaded;
-    uint8_t *initial[ASSAY_MAX_BUFFERS];  /* of inputs and in-outs; else NULL */
-    uint8_t *expected[ASSAY_MAX_BUFFERS]; /* of outputs and in-outs; else NULL */
-    uint8_t *work[ASSAY_MAX_BUFFERS];
-    uint8_t *fenced[ASSAY_MAX_BUFFERS]; /* made when first needed */
+    uint8_t *buffer[ASSAY_MAX_BUFFERS];
+};
+
+/* One input of the workload, and the reference's answer to it. No variant sees this memory. */
+struct example {
+    bool made, uploaded;
+    uint64_t draw;
+    uint64_t input_checksum;
+    struct arena initial[SIDES];                     /* inputs and in-outs */
+    struct arena expected[SIDES];                    /* outputs and in-outs */
+    double making_time, reference_time, upload_time; /* ns */
 };
 
 struct workspace {
-    struct side host, gpu;
+    struct device *device[SIDES];              /* NULL for a GPU that is not there */
+    struct arena work[SIDES];                  /* the buffers that variants are given */
+    uint8_t *fenced[SIDES][ASSAY_MAX_BUFFERS]; /* made when first needed */
+    struct example own, other;                 /* of the workload's draw, and of another */
+
     char *name; /* of the workload; NULL where there is none */
     const struct assay_suite *suite;
-    struct assay_job job;               /* planned; it points at no data */
-    bool holds_decoy;                   /* in the host's work buffers */
-    double reference_time, upload_time; /* ns */
+    struct assay_job job; /* planned; it points at no data */
+    bool lean;            /* memory is short, so `own` holds each example in turn */
 
     /* Each is 0 until a case that is timed needs it. */
     uint64_t checksum;
     double ceiling_time, transfer_time;
 };
 
-/* Makes the input and runs the reference, unless this workload is in hand already. With
- * `originals_only`, there are no buffers for a variant. */
-int workspace_load(struct workspace *workspace, const struct workload *workload,
-                   const struct assay_job *job, bool originals_only);
+/* Takes up the workload, unless it is in hand already. */
+void workspace_take(struct workspace *workspace, const struct workload *workload,
+                    const struct assay_job *job, bool lean);
 
-/* Copies the originals to the GPU, unless they are there. */
-int workspace_upload(struct workspace *workspace);
-
-/* Puts another valid input in a side's work buffers. */
-int workspace_put_decoy(struct workspace *workspace, struct side *side);
-
-/* The checksum of the outputs in `data`, one pointer a buffer, in the host's memory. */
-uint64_t workspace_checksum(const struct workspace *workspace, uint8_t *const *data);
-
-/* The job with its buffers at `data`. */
-struct assay_job workspace_job(const struct workspace *workspace, uint8_t *const *data);
-
-/* After a wrong answer, whose stray writes may have reached the originals. */
+/* After a wrong answer, whose stray writes may have reached the examples. */
 void workspace_forget(struct workspace *workspace);
 
 void workspace_close(struct workspace *workspace);
 
-static inline bool buffer_is_read(const struct assay_buffer *buffer)
-{
-    return buffer->use == ASSAY_IN || buffer->use == ASSAY_INOUT;
-}
+/* Makes room in the arena for those buffers that it `holds`, each with its guards. */
+int workspace_lay_out(const struct workspace *workspace, enum side side, struct arena *arena,
+                      bool (*holds)(const struct assay_buffer *buffer));
 
-static inline bool buffer_is_written(const struct assay_buffer *buffer)
-{
-    return buffer->use == ASSAY_OUT || buffer->use == ASSAY_INOUT;
-}
+/* Lays out the work buffers. */
+int workspace_make_room(struct workspace *workspace, enum side side);
 
-/* The buffer at `data`, with guards of GUARD bytes. */
-struct span workspace_span(const struct assay_buffer *buffer, uint8_t *data);
+/* Copies, between the host and the GPU, those buffers that both arenas hold. */
+int workspace_copy(const struct workspace *workspace, const struct arena *to,
+                   const struct arena *from);
+
+/* The job with its buffers at `data`, for the input of that draw. */
+struct assay_job workspace_job(const struct workspace *workspace, uint8_t *const *data,
+                               uint64_t draw);
+
+/* Buffer i at `data`, with guards of GUARD bytes. */
+struct span workspace_span(const struct workspace *workspace, unsigned i, uint8_t *data);
 
 #endif

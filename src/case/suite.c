@@ -1,0 +1,78 @@
+#include "case/suite.h"
+
+const struct assay_variant reference_variant = {.name = "reference"};
+
+bool variant_list_has(const variant_list *list, const struct assay_variant *variant)
+{
+    LIST_EACH(each, list) {
+        if (*each == variant)
+            return true;
+    }
+    return false;
+}
+
+bool variant_list_add(variant_list *list, const struct assay_variant *variant)
+{
+    if (variant_list_has(list, variant))
+        return false;
+    LIST_ADD(list, variant);
+    return true;
+}
+
+const struct suite *registry_suite(const struct registry *registry, const char *name)
+{
+    struct nearest nearest = {.typed = name};
+    LIST_EACH(suite, &registry->suites) {
+        if (strcmp(suite->about->name, name) == 0)
+            return suite;
+    }
+    LIST_EACH(suite, &registry->suites)
+        text_consider(&nearest, suite->about->name);
+    error_set("there is no suite '%s'; the nearest is '%s'", name, nearest.best);
+    return NULL;
+}
+
+const struct assay_variant *suite_variant(const struct suite *suite, const char *name)
+{
+    struct nearest nearest = {.typed = name};
+    LIST_EACH(variant, &suite->variants) {
+        if (strcmp((*variant)->name, name) == 0)
+            return *variant;
+    }
+    LIST_EACH(variant, &suite->variants)
+        text_consider(&nearest, (*variant)->name);
+    error_set("%s has no variant '%s' in this build; the nearest is '%s'", suite->about->name, name,
+              nearest.best);
+    return NULL;
+}
+
+int suite_slot(const struct suite *suite, const char *key)
+{
+    struct nearest nearest = {.typed = key};
+    for (int slot = 0; slot < suite->slots; slot++) {
+        if (strcmp(suite->param[slot]->name, key) == 0)
+            return slot;
+    }
+    for (int slot = 0; slot < suite->slots; slot++)
+        text_consider(&nearest, suite->param[slot]->name);
+    return fail("%s has no parameter '%s'; the nearest is '%s'", suite->about->name, key,
+                nearest.best);
+}
+
+const char *variant_role(const struct assay_variant *variant)
+{
+    static const char *const roles[] = {"ours", "peer", "check-only"};
+    return variant == &reference_variant ? "reference" : roles[variant->role];
+}
+
+void registry_close(struct registry *registry)
+{
+    LIST_EACH(suite, &registry->suites)
+        free(suite->variants.at);
+    LIST_EACH(lost, &registry->lost)
+        free(lost->message);
+    free(registry->suites.at);
+    free(registry->lost.at);
+    text_list_free(&registry->plugins);
+    *registry = (struct registry){0};
+}

@@ -1,0 +1,71 @@
+/* The suites and variants on offer: the built-in ones, then those of plug-ins. */
+#ifndef CASE_SUITE_H
+#define CASE_SUITE_H
+
+#include "assay.h"
+#include "base/text.h"
+
+/* A suite's parameters, in the order of a case's name: size, its own, misalign, draw. */
+enum { SLOT_SIZE, SLOT_OWN, MAX_SLOTS = ASSAY_MAX_PARAMS + 3 };
+
+typedef LIST(const struct assay_variant *) variant_list;
+
+bool variant_list_has(const variant_list *list, const struct assay_variant *variant);
+
+/* Returns whether the variant was new to the list. */
+bool variant_list_add(variant_list *list, const struct assay_variant *variant);
+
+struct suite;
+
+/* All but the first word their cause. A refusal is the suite's right; the rest are its faults. */
+enum plan_status {
+    PLAN_MADE = 0,
+    PLAN_REFUSES = -1,
+    PLAN_ERRS = -2,
+    PLAN_CRASHES = -3,
+    PLAN_HANGS = -4
+};
+
+/* Calls a suite's plan hook in another process, and returns an enum plan_status. */
+struct remote_plan {
+    int (*call)(void *context, const struct suite *suite, struct assay_job *job);
+    void *context;
+};
+
+struct suite {
+    const struct assay_suite *about;
+    bool takes_input, has_known_answers;
+    struct remote_plan remote; /* in a supervisor, a plug-in's suite has this in place of hooks */
+    int slots, misalign_slot, draw_slot;
+    const struct assay_param *param[MAX_SLOTS];
+    struct assay_value preset[MAX_SLOTS];
+    variant_list variants; /* the reference is first */
+};
+
+/* A plug-in that crashed or hung as it loaded. */
+struct lost_plugin {
+    const char *path, *kind;
+    char *message;
+};
+
+/* Suites do not move once the registry is open. */
+struct registry {
+    LIST(struct suite) suites;
+    text_list plugins; /* in a supervisor: the paths of those that loaded */
+    LIST(struct lost_plugin) lost;
+};
+
+/* It has no hooks: the suite's own `reference` is what runs. */
+extern const struct assay_variant reference_variant;
+
+void registry_close(struct registry *registry);
+
+/* Each fails with the nearest name offered. */
+const struct suite *registry_suite(const struct registry *registry, const char *name);
+const struct assay_variant *suite_variant(const struct suite *suite, const char *name);
+int suite_slot(const struct suite *suite, const char *key);
+
+/* As reports spell it. */
+const char *variant_role(const struct assay_variant *variant);
+
+#endif

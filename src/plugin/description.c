@@ -1,0 +1,77 @@
+#include "plugin/description.h"
+
+#include "plugin/registry.h"
+
+static void packet_param(struct packet *packet, struct assay_param *param)
+{
+    const char **texts[] = {&param->name,    &param->preset,     &param->words,
+                            &param->awkward, &param->with_input, &param->help};
+    PACKET_VALUE(packet, *param);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        packet_text(packet, texts[i]);
+}
+
+static void packet_suite(struct packet *packet, struct assay_suite *about, struct suite *suite)
+{
+    const char **texts[] = {&about->name, &about->help, &about->sweep, &about->huge};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        packet_text(packet, texts[i]);
+    for (int i = 0; i < ASSAY_MAX_PARAMS; i++)
+        packet_param(packet, &about->params[i]);
+    PACKET_VALUE(packet, suite->takes_input);
+    PACKET_VALUE(packet, suite->has_known_answers);
+}
+
+static void packet_variant(struct packet *packet, struct assay_variant *variant)
+{
+    packet_text(packet, &variant->suite);
+    packet_text(packet, &variant->name);
+    PACKET_VALUE(packet, variant->where);
+    PACKET_VALUE(packet, variant->role);
+}
+
+struct packet description_write(const struct assay_module *module)
+{
+    struct packet packet = {0};
+    size_t counts[] = {module->suite_count, module->variant_count};
+    PACKET_VALUE(&packet, counts);
+    for (size_t i = 0; i < module->suite_count; i++) {
+        struct assay_suite about = module->suites[i];
+        packet_suite(&packet, &about,
+                     &(struct suite){.takes_input = about.load, .has_known_answers = about.vouch});
+    }
+    for (size_t i = 0; i < module->variant_count; i++) {
+        struct assay_variant variant = module->variants[i];
+        packet_variant(&packet, &variant);
+    }
+    return packet;
+}
+
+int description_read(struct description *description, struct registry *registry,
+                     struct remote_plan remote)
+{
+    struct packet *packet = &description->packet;
+    size_t counts[2];
+    PACKET_VALUE(packet, counts);
+    description->suites = must(calloc(counts[0] + 1, sizeof *description->suites));
+    description->variants = must(calloc(counts[1] + 1, sizeof *description->variants));
+    for (size_t i = 0; i < counts[0]; i++) {
+        struct suite suite = {.about = &description->suites[i], .remote = remote};
+        packet_suite(packet, &description->suites[i], &suite);
+        if (registry_add_suite(registry, suite))
+            return -1;
+    }
+    for (size_t i = 0; i < counts[1]; i++) {
+        packet_variant(packet, &description->variants[i]);
+        if (registry_add_variant(registry, &description->variants[i]))
+            return -1;
+    }
+    return 0;
+}
+
+void description_free(struct description *description)
+{
+    free(description->packet.bytes);
+    free(description->suites);
+    free(description->variants);
+}

@@ -1,0 +1,35 @@
+/* Plug-ins as the supervisor has them. It runs none of their code: a worker with no GPU loads and
+ * describes them, and calls their plan hooks. */
+#ifndef SUPERVISOR_PLANNER_H
+#define SUPERVISOR_PLANNER_H
+
+#include "case/selection.h"
+#include "plugin/description.h"
+#include "supervisor/link.h"
+
+/* How a suite's plan hook has misbehaved so far. */
+struct plan_record {
+    const struct suite *suite;
+    unsigned faults;
+    enum plan_status given_up; /* the last fault, once the hook is no longer called */
+};
+
+struct planner {
+    struct link link;
+    double timeout;
+    LIST(struct description) descriptions;
+    LIST(struct plan_record) records;
+    text_list names; /* of buffers, which planned jobs point at */
+};
+
+/* Fills the selection's registry. A plug-in that describes itself wrongly is an error; one that
+ * crashes or hangs as it loads is listed as lost. The planner must not move until it is closed,
+ * after the selection and even where this fails. */
+int planner_open(struct planner *planner, struct selection *selection, double timeout);
+
+/* Ends its worker. Another starts if a plan is needed after all. */
+void planner_rest(struct planner *planner);
+
+void planner_close(struct planner *planner);
+
+#endif

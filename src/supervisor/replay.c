@@ -1,0 +1,165 @@
+#include "supervisor/replay.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+/* A new worker is slow to start, so once this many failures of a variant and cause have repeated by
+ * their name alone, the rest are taken to. */
+enum { ENOUGH_REPLAYS = 3 };
+
+static void append_word(char **command, const char *option, const char *text)
+{
+    char *word = text_shell_word(text);
+    text_append(command, "%s %s", option, word);
+    free(word);
+}
+
+static char *command_start(const char *verb)
+{
+    /* The shell takes a first word such as a=b/assay for an assignment. */
+    const char *program = program_invocation_name;
+    char *path = text_format(
+        "%s%s", strchr(program, '=') && !strchr("./", *program) && strchr(program, '/') ? "./" : "",
+        program);
+    char *command = text_shell_word(path);
+    free(path);
+    text_append(&command, " %s", verb);
+    return command;
+}
+
+static char *command_end(const struct session *session, char *command)
+{
+    const struct selection *selection = session->selection;
+    if (selection->request->input)
+        append_word(&command, " --input", selection->request->input);
+    LIST_EACH(plugin, &selection->registry.plugins)
+        append_word(&command, " --plugin", *plugin);
+    if (session->device > 0)
+        text_append(&command, " --device %d", session->device);
+    if (session->timeout > 0)
+        text_append(&command, " --timeout %g", session->timeout);
+    return command;
+}
+
+static const char *verb_of(enum mode mode)
+{
+    return mode == MODE_TIME ? "run" : "check";
+}
+
+static char *command_for(const struct session *session, const char *verb,
+                         const struct workload *workloads, size_t count,
+                         const struct assay_variant *variant)
+{
+    char *command = command_start(verb);
+    for (size_t i = 0; i < count; i++) {
+        char *name = case_name(&workloads[i], variant);
+        text_append(&command, " %s", name);
+        free(name);
+    }
+    return command_end(session, command);
+}
+
+char *replay_case(const struct session *session, const char *command,
+                  const struct workload *workload, const struct assay_variant *variant)
+{
+    return command_for(session, command, workload, 1, variant);
+}
+
+char *replay_loading(const struct session *session, const char *path)
+{
+    char *command = command_end(session, command_start("list"));
+    append_word(&command, " --plugin", path);
+    return command;
+}
+
+/* The last resort: all that was selected, in the same order. */
+static char *whole_command(const struct session *session, enum mode mode)
+{
+    const struct request *request = session->selection->request;
+    char *command = command_start(verb_of(mode));
+    LIST_EACH(filter, &request->filters)
+        append_word(&command, "", *filter);
+    LIST_EACH(param, &request->params)
+        append_word(&command, " -p", *param);
+    LIST_EACH(glob, &request->variants)
+        append_word(&command, " --variant", *glob);
+    if (request->shards)
+        text_append(&command, " --shard %" PRIu64 "/%" PRIu64, request->shard, request->shards);
+    text_append(&command, "%s%s%s", request->quick ? " --quick" : "",
+                session->device == DEVICE_NONE ? " --device none" : "",
+                session->own_options ? session->own_options : "");
+    return command_end(session, command);
+}
+
+/* Does what the command would, and returns whether a case fails. Sets *last to the last answer. */
+static bool fails_again(struct session *session, enum mode mode, const struct workload *workloads,
+                        size_t count, const struct assay_variant *variant, struct answer *last)
+{
+    *last = (struct answer){0};
+    link_stop(&session->link);
+    for (size_t i = 0; i < count && !answer_failed(last); i++) {
+        struct selected selected = selected_plan(workloads[i]);
+        LIST_ADD(&selected.variants, variant);
+        answer_free(last);
+        session_ask(session, &selected, variant,
+                    (struct order){.mode = mode, .repeats = NAMED_REPEATS}, last);
+        selected_free(&selected);
+    }
+    return session_exit_code(last) == EXIT_WRONG;
+}
+
+/* NULL where the command does not fail. */
+static char *try_command(struct session *session, enum mode mode, const struct workload *workloads,
+                         size_t count, const struct assay_variant *variant, struct answer *kept)
+{
+    struct answer answer;
+    const bool fails = fails_again(session, mode, workloads, count, variant, &answer);
+    if (fails && kept)
+        *kept = answer;
+    else
+        answer_free(&answer);
+    return fails ? command_for(session, verb_of(mode), workloads, count, variant) : NULL;
+}
+
+static unsigned *count_of_replays(struct session *session, const struct failure *failure)
+{
+    LIST_EACH(replayed, &session->replayed) {
+        if (replayed->variant == failure->variant && replayed->cause == failure->answer.cause)
+            return &replayed->count;
+    }
+    LIST_ADD(&session->replayed, (struct replayed){failure->variant, failure->answer.cause, 0});
+    return &session->replayed.at[session->replayed.count - 1].count;
+}
+
+/* For a failure that checking its case alone does not show. */
+static char *try_others(struct session *session, const struct failure *failure, enum mode mode)
+{
+    const struct workload pair[] = {failure->before, failure->workload};
+    struct workload redrawn = failure->workload;
+    redrawn.value[redrawn.suite->draw_slot] = param_number(failure->answer.draw);
+
+    char *command = NULL;
+    if (failure->answer.draw != workload_draw(&failure->workload))
+        command = try_command(session, MODE_CHECK, &redrawn, 1, failure->variant, NULL);
+    if (!command && mode == MODE_TIME)
+        command = try_command(session, mode, &failure->workload, 1, failure->variant, NULL);
+    if (!command && failure->before.suite)
+        command = try_command(session, mode, pair, 2, failure->variant, NULL);
+    return command ? command : whole_command(session, mode);
+}
+
+char *replay_find(struct session *session, const struct failure *failure, enum mode mode,
+                  struct answer *alone)
+{
+    const struct workload *workload = &failure->workload;
+    if (failure->answer.cause == CAUSE_WEAK_CHECK)
+        return replay_case(session, "run", workload, failure->variant);
+    /* To try a hang again would cost another whole timeout. */
+    unsigned *replays = count_of_replays(session, failure);
+    if (failure->answer.result == TIMEOUT || *replays >= ENOUGH_REPLAYS)
+        return replay_case(session, "check", workload, failure->variant);
+
+    char *command = try_command(session, MODE_CHECK, workload, 1, failure->variant, alone);
+    *replays = command ? *replays + 1 : 0;
+    return command ? command : try_others(session, failure, mode);
+}

@@ -1,0 +1,72 @@
+#include "worker/leftovers.h"
+
+#include <sched.h>
+#include <sys/stat.h>
+
+#include "base/fp_mode.h"
+#include "base/machine.h"
+#include "base/text.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+static struct {
+    nlink_t threads;
+    int cores;
+    bool has_affinity;
+    cpu_set_t affinity;
+} start;
+
+/* Plus a constant. */
+static nlink_t count_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) ? 0 : tasks.st_nlink;
+}
+
+void leftovers_save(void)
+{
+    start.threads = count_threads();
+    start.cores = machine_cores();
+    start.has_affinity = sched_getaffinity(0, sizeof start.affinity, &start.affinity) == 0;
+    leftovers_restore();
+}
+
+void leftovers_restore(void)
+{
+    if (start.has_affinity)
+        sched_setaffinity(0, sizeof start.affinity, &start.affinity);
+#ifdef _OPENMP
+    omp_set_num_threads(start.cores);
+#endif
+}
+
+const char *leftovers_reset_fp_modes(void)
+{
+    const char *found = NULL;
+    if (count_threads() == start.threads)
+        return NULL;
+#pragma omp parallel
+    {
+        const char *own = fp_mode_reset();
+#pragma omp critical
+        found = own ? own : found;
+    }
+    return found;
+}
+
+bool leftovers_have_threads(void)
+{
+#ifdef _OPENMP
+    omp_pause_resource_all(omp_pause_soft);
+#endif
+    return count_threads() > start.threads;
+}
+
+char *leftovers_word_fp_mode(const char *mode)
+{
+    return text_format("it left %s, which would change all later arithmetic; restore the "
+                       "floating-point mode before returning",
+                       mode);
+}

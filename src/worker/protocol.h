@@ -1,0 +1,117 @@
+/* What a supervisor and its worker say to each other. The supervisor sends an order; the worker
+ * announces each phase of its work, and then answers. */
+#ifndef WORKER_PROTOCOL_H
+#define WORKER_PROTOCOL_H
+
+#include <signal.h>
+
+#include "assay.h"
+#include "base/packet.h"
+#include "report/measurement.h"
+
+/* What a worker gets when its supervisor ends, however it ends. Uncaught, it is fatal. */
+#define SIGNAL_ORPHANED (SIGRTMIN + 1)
+
+enum mode {
+    MODE_LOAD,    /* `name` is a plug-in's path. The payload describes it: plugin/description.h */
+    MODE_PLAN,    /* `name` is a suite, whose plan hook gets `job`. The payload is the job after */
+    MODE_VOUCH,   /* `name` is a suite, whose reference is held to known answers */
+    MODE_TIME,    /* from here on, `name` is a case */
+    MODE_CHECK,   /* many calls, with no timing */
+    MODE_EMIT,    /* writes the output */
+    MODE_PROFILE, /* one call in an NVTX range named like the case */
+};
+
+struct order {
+    enum mode mode;
+    const char *name;
+    bool once;            /* time: a single sample */
+    bool hex;             /* emit */
+    bool lean;            /* memory holds only one input and its answer at a time */
+    unsigned repeats;     /* check: further calls, for faults that strike now and then */
+    struct assay_job job; /* plan */
+};
+
+enum result { RIGHT_ANSWER, SKIPPED_CASE, WRONG_ANSWER, CRASH, TIMEOUT, HOOK_ERROR };
+
+/* Whose failure it is. */
+enum blame {
+    BLAME_VARIANT,
+    BLAME_SUITE, /* its plan, inputs, tolerance or reference: no variant can be checked */
+    BLAME_MACHINE,
+};
+
+/* Failures of one result, blame and cause are taken for one bug. */
+enum cause {
+    CAUSE_UNKNOWN,
+    CAUSE_UNWRITTEN,
+    CAUSE_WRITES_BEFORE,
+    CAUSE_WRITES_AFTER,
+    CAUSE_CHANGES_INPUT,
+    CAUSE_READS_OUTSIDE,
+    CAUSE_NOT_ZEROED,
+    CAUSE_INTERMITTENT,
+    CAUSE_KEPT_ANSWER,
+    CAUSE_UNTIMED_WORK,
+    CAUSE_FP_MODE,
+    CAUSE_WEAK_CHECK,
+};
+
+struct answer {
+    enum result result;
+    enum blame blame;
+    enum cause cause;
+    char *message; /* NULL in a right answer */
+
+    uint64_t draw;    /* of the input on which the case failed, which may not be its own */
+    bool ends_worker; /* the worker is not fit for another case */
+    bool misfit;      /* skipped for want of memory */
+    bool unfenced;    /* check: the device cannot put inputs beside unmapped pages */
+    char *weakness;   /* check: NULL, or why this workload's check proves nothing */
+
+    struct measurement measurement; /* time */
+    struct packet payload;          /* load, plan, and a worker's first answer: its GPU as JSON */
+};
+
+/* What a crash or a hang would mean, from now on. */
+struct phase {
+    const char *text; /* ends the message: "in the reference"; "" in a plain call of the variant */
+    enum blame blame;
+    uint64_t draw; /* of the input in use */
+    bool waits;    /* for the reader of its output, so no time limit holds */
+};
+
+/* Takes the message. */
+static inline struct answer answer_of(enum result result, enum blame blame, char *message)
+{
+    return (struct answer){.result = result, .blame = blame, .message = message};
+}
+
+/* Likewise, for what happened in that phase. */
+struct answer answer_in_phase(enum result result, char *message, const struct phase *phase);
+
+static inline bool answer_failed(const struct answer *answer)
+{
+    return answer->result != RIGHT_ANSWER && answer->result != SKIPPED_CASE;
+}
+
+static inline bool answers_fail_alike(const struct answer *a, const struct answer *b)
+{
+    return a->result == b->result && a->blame == b->blame && a->cause == b->cause;
+}
+
+/* As reports spell a failure's `kind`. */
+const char *answer_word(const struct answer *answer);
+
+void answer_free(struct answer *answer);
+
+/* These write to a packet or read from one, as packet.h says. A phase and an answer follow a bool
+ * that is true for an answer. */
+void packet_order(struct packet *packet, struct order *order);
+void packet_phase(struct packet *packet, struct phase *phase);
+void packet_answer(struct packet *packet, struct answer *answer);
+
+/* A planned job: its numbers and its buffers' names. */
+void packet_job(struct packet *packet, struct assay_job *job);
+
+#endif

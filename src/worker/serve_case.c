@@ -1,0 +1,232 @@
+#include "worker/serve_case.h"
+
+#include "base/fp_mode.h"
+#include "worker/checks.h"
+#include "worker/diagnose.h"
+#include "worker/emit.h"
+#include "worker/leftovers.h"
+#include "worker/measure.h"
+#include "worker/phase.h"
+#include "worker/trace.h"
+#include "worker/weakness.h"
+
+static struct answer machine_error(void)
+{
+    return answer_of(HOOK_ERROR, BLAME_MACHINE, text_copy(error_text()));
+}
+
+/* An error that took the GPU with it comes of a variant's kernel, whichever call reported it. Any
+ * other is the variant's only where its hook returned it. */
+static struct answer failed_call(struct device *device, int status)
+{
+    char *message = text_copy(error_text());
+    if (device->ops->drain(device))
+        return phase_failure(CRASH, message);
+    return status == HOOK_FAILED ? phase_failure(HOOK_ERROR, message)
+                                 : answer_of(HOOK_ERROR, BLAME_MACHINE, message);
+}
+
+/* A reference that leaves words unwritten, or whose answer varies, would fail a right variant. So
+ * before one is blamed, the reference must give its own answer again, over other poison. */
+static void confirm_reference(struct workspace *workspace, uint64_t draw, struct answer *answer)
+{
+    struct runner runner;
+    phase_during(BLAME_SUITE, "in the reference");
+    if (runner_open(&runner, workspace, &reference_variant) == 0 &&
+        runner_use(&runner, draw) == 0 && runner_call(&runner) == WRONG) {
+        answer_free(answer);
+        *answer = diagnose(&runner);
+        answer->blame = BLAME_SUITE;
+    }
+    runner_close(&runner);
+}
+
+static struct answer wrong_answer(struct runner *runner)
+{
+    const struct phase phase = phase_current();
+    phase_during(phase.blame, "while a wrong answer was examined");
+    struct answer answer = diagnose(runner);
+    answer.blame = phase.blame;
+    const bool may_be_right = answer.cause == CAUSE_UNKNOWN || answer.cause == CAUSE_UNWRITTEN ||
+                              answer.cause == CAUSE_NOT_ZEROED ||
+                              answer.cause == CAUSE_INTERMITTENT;
+    if (runner->device->ops->drain(runner->device))
+        answer.result = CRASH;
+    else if (runner->side == ON_HOST && leftovers_have_threads())
+        answer.ends_worker = true; /* they could write into the next case's buffers */
+    else if (may_be_right && phase.blame == BLAME_VARIANT)
+        confirm_reference(runner->workspace, phase.draw, &answer);
+    answer.draw = phase.draw;
+    return answer;
+}
+
+/* The first call may be wrong, and the case must still be profiled. */
+static int profile(struct runner *runner, const char *name)
+{
+    trace_push("warm-up");
+    const int first = runner_call_alone(runner);
+    const struct finding finding = runner->finding;
+    trace_pop();
+    if (first && first != WRONG)
+        return first;
+    runner->range = name;
+    runner->inputs_in_place = false;
+    const int status = runner_call_alone(runner);
+    if (!status) {
+        runner->finding = finding;
+        runner->finding.superseded = true;
+    }
+    return status ? status : first;
+}
+
+static int emit(const struct worker *worker, const struct arena *outputs, bool hex)
+{
+    const struct assay_job job = workspace_job(&worker->workspace, outputs->buffer, 0);
+    const struct phase before = phase_enter((struct phase){
+        .text = "while its output was written", .blame = BLAME_MACHINE, .waits = true});
+    const int status = emit_outputs(worker->output, &job, hex);
+    phase_enter(before);
+    return status;
+}
+
+static int call_and_emit(const struct worker *worker, struct runner *runner, bool hex)
+{
+    const int status = runner_call(runner);
+    if (status && status != WRONG)
+        return status;
+    return runner_fetch(runner) || emit(worker, &worker->workspace.work[ON_HOST], hex) ? -1
+                                                                                       : status;
+}
+
+static int call_variant(struct worker *worker, struct runner *runner, const struct order *order,
+                        struct answer *answer)
+{
+    switch (order->mode) {
+    case MODE_TIME:
+        return measure(runner, order->once, &answer->measurement);
+    case MODE_CHECK:
+        answer->unfenced = !runner->device->can_fence && checks_want_fences(&runner->job);
+        return checks_run(runner, order->repeats, &worker->ungated);
+    case MODE_PROFILE:
+        return profile(runner, order->name);
+    default:
+        return call_and_emit(worker, runner, order->hex);
+    }
+}
+
+static struct answer try_variant(struct worker *worker, const struct assay_variant *variant,
+                                 const struct order *order)
+{
+    /* Waking OpenMP's threads could slow a case that is timed on one core. */
+    const bool minds_threads =
+        variant->where == ASSAY_CORES || (variant->where == ASSAY_CORE && order->mode != MODE_TIME);
+    struct runner runner;
+    struct answer answer = {0};
+    int status = runner_open(&runner, &worker->workspace, variant);
+    if (variant->where == ASSAY_CORES)
+        leftovers_reset_fp_modes();
+    if (!status)
+        status = call_variant(worker, &runner, order, &answer);
+    const char *fp_mode = minds_threads ? leftovers_reset_fp_modes() : NULL;
+    if (fp_mode && (!status || status == WRONG)) {
+        runner.finding.fp_mode = fp_mode;
+        status = WRONG;
+    }
+
+    if (status)
+        answer_free(&answer);
+    if (status == NO_EXAMPLE) {
+        answer = runner.failure;
+        runner.failure = (struct answer){0};
+    } else if (status) {
+        answer = status == WRONG ? wrong_answer(&runner) : failed_call(runner.device, status);
+    }
+    runner_close(&runner);
+    return answer;
+}
+
+static struct answer set_up(struct worker *worker, const struct assay_variant *variant,
+                            struct device *device)
+{
+    if (!variant->setup || variant_list_has(&worker->set_up, variant))
+        return (struct answer){0};
+    const int status = variant->setup();
+    fp_mode_reset();
+    leftovers_restore();
+    if (status ? device->ops->explain("setup", status) : device->ops->drain(device))
+        return failed_call(device, HOOK_FAILED);
+    LIST_ADD(&worker->set_up, variant);
+    return (struct answer){0};
+}
+
+/* With the workload in hand. */
+static struct answer serve(struct worker *worker, const struct assay_variant *variant,
+                           struct device *device, const struct order *order)
+{
+    struct workspace *workspace = &worker->workspace;
+    struct answer answer = {0};
+    const struct example *example = example_get(workspace, workspace->job.draw, ON_HOST, &answer);
+    if (!example)
+        return answer;
+    if (order->mode == MODE_EMIT && variant == &reference_variant)
+        return emit(worker, &example->expected[ON_HOST], order->hex) ? machine_error() : answer;
+
+    char *weakness = order->mode == MODE_TIME || order->mode == MODE_CHECK
+                         ? weakness_of(workspace, example)
+                         : NULL;
+    if (weakness && order->mode == MODE_TIME) {
+        answer = answer_of(HOOK_ERROR, BLAME_SUITE, weakness);
+        answer.cause = CAUSE_WEAK_CHECK;
+        answer.draw = example->draw;
+        return answer;
+    }
+    answer = set_up(worker, variant, device);
+    if (!answer_failed(&answer))
+        answer = try_variant(worker, variant, order);
+    answer.weakness = weakness;
+    return answer;
+}
+
+static const char *ask_declines(const struct assay_variant *variant, struct assay_job job)
+{
+    if (!variant->declines)
+        return NULL;
+    job.arg = variant->arg;
+    job.no_such_buffer = phase_no_such_buffer;
+    phase_during(BLAME_VARIANT, "in its declines hook");
+    const char *why = variant->declines(&job);
+    fp_mode_reset();
+    return why;
+}
+
+struct answer serve_case(struct worker *worker, const struct order *order)
+{
+    struct workspace *workspace = &worker->workspace;
+    struct workload workload;
+    struct assay_job job;
+    const struct assay_variant *variant =
+        case_parse(worker->registry, worker->input, order->name, &workload);
+    if (!variant)
+        return machine_error();
+    phase_enter((struct phase){.text = "in the suite's plan hook",
+                               .blame = BLAME_SUITE,
+                               .draw = workload_draw(&workload)});
+    if (workload_plan(&workload, &job))
+        return phase_failure(HOOK_ERROR,
+                             text_format("%s, though it took the workload before,", error_text()));
+    fp_mode_reset();
+
+    const char *declined = ask_declines(variant, job);
+    struct device *device = workspace->device[variant->where == ASSAY_CUDA ? ON_GPU : ON_HOST];
+    if (declined || !device)
+        return answer_of(SKIPPED_CASE, BLAME_VARIANT,
+                         text_copy(declined ? declined : "there is no GPU"));
+
+    phase_during(variant == &reference_variant ? BLAME_SUITE : BLAME_VARIANT, "");
+    workspace_take(workspace, &workload, &job, order->lean);
+    struct answer answer = serve(worker, variant, device, order);
+    if (answer_failed(&answer) && answer.cause != CAUSE_WEAK_CHECK)
+        workspace_forget(workspace);
+    answer.ends_worker |= answer.result == CRASH;
+    return answer;
+}

@@ -1,0 +1,101 @@
+#include "worker/unseen.h"
+
+#include <sys/random.h>
+
+#include "base/number.h"
+#include "worker/trace.h"
+
+/* An input that took longer to make serves all of a workload's variants, unless one remembers. */
+#define SHARED_ABOVE_NS 5e6
+
+/* Each new input costs a run of the reference. A suspect gets at least FEWEST_INPUTS, and more, up
+ * to LEAST_SAMPLES, while the time lasts. */
+#define SUSPECT_NS 2e9
+enum { FEWEST_INPUTS = 3 };
+
+/* Unpredictable, so that not even a cache that outlives the process can hold its answer. */
+static uint64_t new_draw(void)
+{
+    uint64_t draw = number_now();
+    return getentropy(&draw, sizeof draw) ? assay_random(draw, 0, 0) : draw;
+}
+
+int unseen_prepare(struct runner *runner)
+{
+    struct workspace *workspace = runner->workspace;
+    const struct example *other = &workspace->other;
+    if (workspace->lean)
+        return 0;
+    const bool is_shared = other->made && other->making_time > SHARED_ABOVE_NS;
+    return example_get(workspace, is_shared ? other->draw : new_draw(), runner->side,
+                       &runner->failure)
+               ? 0
+               : NO_EXAMPLE;
+}
+
+/* The most that one honest call may take, as a rule. An exception only costs further inputs. */
+static double usual_limit(const struct samples *samples)
+{
+    const bool on_gpu = samples->device->is_gpu;
+    const double floor = fmax(on_gpu ? 400 : 200, 2 * samples->device->resolution);
+    return samples->median + fmax(floor, (on_gpu ? 0.02 : 0.25) * samples->median);
+}
+
+static int time_call(struct runner *runner, uint64_t draw, bool gated, struct sample *sample)
+{
+    struct round round = {.samples = 1, .timed = true, .gate = gated ? GATE_FULL : GATE_NONE};
+    int status = runner_use(runner, draw);
+    if (!status && !(status = runner_round(runner, &round)))
+        *sample = round.sample[0];
+    return status;
+}
+
+/* Making an input lets the GPU, the caches and a variant's threads go cold, so a call on the
+ * workload's own input comes between. */
+static int time_next_input(struct runner *runner, bool gated, struct sample *sample)
+{
+    struct workspace *workspace = runner->workspace;
+    if (workspace->lean)
+        return time_call(runner, new_draw(), gated, sample);
+    workspace->other.made = false;
+    int status = unseen_prepare(runner);
+    if (!status)
+        status = time_call(runner, workspace->job.draw, gated, sample);
+    return status ? status : time_call(runner, workspace->other.draw, gated, sample);
+}
+
+static int test(struct runner *runner, struct samples *samples, double *replaced)
+{
+    struct workspace *workspace = runner->workspace;
+    const double limit = usual_limit(samples);
+    const uint64_t started = number_now();
+    struct sample taken[LEAST_SAMPLES];
+    size_t count = 0;
+    do {
+        const int status =
+            count || workspace->lean
+                ? time_next_input(runner, samples->gated, &taken[count])
+                : time_call(runner, workspace->other.draw, samples->gated, &taken[count]);
+        if (status || taken[count].time - taken[count].wait <= limit)
+            return status;
+    } while (++count < FEWEST_INPUTS ||
+             (count < LEAST_SAMPLES && (double)(number_now() - started) < SUSPECT_NS));
+
+    /* Other variants may share its memory. */
+    workspace->other.made = false;
+    *replaced = samples->median;
+    samples->count = 0;
+    for (size_t i = 0; i < count; i++)
+        samples_add(samples, &taken[i]);
+    samples_summarise(samples);
+    return 0;
+}
+
+int unseen_test(struct runner *runner, struct samples *samples, double *replaced)
+{
+    *replaced = 0;
+    trace_push("unseen input");
+    const int status = test(runner, samples, replaced);
+    trace_pop();
+    return status;
+}
