@@ -1,5 +1,28 @@
-# The harness.
+# The harness: its commands, and a library of all else, which tests link too.
 assay_SOURCES += \
+	src/cli/accept.c \
+	src/cli/check.c \
+	src/cli/cli.c \
+	src/cli/cli.h \
+	src/cli/compare.c \
+	src/cli/devices.c \
+	src/cli/emit.c \
+	src/cli/list.c \
+	src/cli/main.c \
+	src/cli/merge.c \
+	src/cli/profile.c \
+	src/cli/regression_options.c \
+	src/cli/regression_options.h \
+	src/cli/report.c \
+	src/cli/run.c \
+	src/cli/shared.c \
+	src/cli/shared.h \
+	src/cli/worker.c
+assay_LDADD = libharness.a $(LDADD)
+
+noinst_LIBRARIES += libharness.a
+$(libharness_a_OBJECTS): | build-info.h
+libharness_a_SOURCES = \
 	src/base/checksum.c \
 	src/base/checksum.h \
 	src/base/error.c \
@@ -39,24 +62,6 @@ assay_SOURCES += \
 	src/check/shrink.h \
 	src/check/sweep.c \
 	src/check/sweep.h \
-	src/cli/accept.c \
-	src/cli/check.c \
-	src/cli/cli.c \
-	src/cli/cli.h \
-	src/cli/compare.c \
-	src/cli/devices.c \
-	src/cli/emit.c \
-	src/cli/list.c \
-	src/cli/main.c \
-	src/cli/merge.c \
-	src/cli/profile.c \
-	src/cli/regression_options.c \
-	src/cli/regression_options.h \
-	src/cli/report.c \
-	src/cli/run.c \
-	src/cli/shared.c \
-	src/cli/shared.h \
-	src/cli/worker.c \
 	src/device/device.h \
 	src/device/host.c \
 	src/device/match.h \
@@ -182,7 +187,7 @@ assay_SOURCES += \
 	src/worker/workspace.h
 
 if HAVE_CUDA
-assay_SOURCES += \
+libharness_a_SOURCES += \
 	src/device/cuda.c \
 	src/device/cuda_fence.c \
 	src/device/cuda_open.c \
@@ -191,5 +196,5 @@ assay_SOURCES += \
 	src/device/cuda_timing.cu \
 	src/device/gpu.h
 else
-assay_SOURCES += src/device/no_cuda.c
+libharness_a_SOURCES += src/device/no_cuda.c
 endif

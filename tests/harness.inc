@@ -3,11 +3,11 @@
 HARNESS_TESTS = tests/test_check.py tests/test_selection.py tests/test_run.py tests/test_data.py \
 	tests/test_survival.py tests/test_profile.py tests/test_planted.py \
 	tests/test_planted_gpu.py tests/test_gpu.py tests/test_unfair.py tests/test_unsound.py
-TESTS += $(HARNESS_TESTS) tests/test_base
-
-check_PROGRAMS += tests/test_base
-tests_test_base_SOURCES = tests/test_base.c src/check/pairwise.c src/base/stats.c \
-	src/base/error.c src/base/text.c
+HARNESS_PROGRAMS = tests/test_base tests/test_worker
+TESTS += $(HARNESS_TESTS) $(HARNESS_PROGRAMS)
+check_PROGRAMS += $(HARNESS_PROGRAMS)
+tests_test_base_LDADD = $(assay_LDADD)
+tests_test_worker_LDADD = $(assay_LDADD)
 
 CPU_PLUGINS = tests/plugins/planted.so tests/plugins/scripted.so tests/plugins/reals.so \
 	tests/plugins/flawed.so tests/plugins/driver.so tests/plugins/unfair.so \

@@ -91,10 +91,18 @@ static void test_interval(void)
     tap_ok(tight, "and is at most one rank wider than it need be");
 }
 
+static void test_step(void)
+{
+    tap_ok(stats_step((double[]){3200, 3232, 4096, 0}, 4) == 32 &&
+               stats_step((double[]){3072, 5120, 4096, 2000001}, 4) == 1024,
+           "a timer's step is found from its times");
+}
+
 int main(void)
 {
     test_pairwise();
     test_quantiles();
     test_interval();
+    test_step();
     return tap_done();
 }

@@ -36,9 +36,9 @@ int unseen_prepare(struct runner *runner)
 /* The most that one honest call may take, as a rule. An exception only costs further inputs. */
 static double usual_limit(const struct samples *samples)
 {
-    const bool on_gpu = samples->device->is_gpu;
-    const double floor = fmax(on_gpu ? 400 : 200, 2 * samples->device->resolution);
-    return samples->median + fmax(floor, (on_gpu ? 0.02 : 0.25) * samples->median);
+    /* An ungated time, like the host's, holds the host's noise. */
+    const double floor = fmax(samples->gated ? 400 : 200, 2 * samples->device->resolution);
+    return samples->median + fmax(floor, (samples->gated ? 0.02 : 0.25) * samples->median);
 }
 
 static int time_call(struct runner *runner, uint64_t draw, bool gated, struct sample *sample)

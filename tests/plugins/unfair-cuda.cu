@@ -24,6 +24,9 @@ __global__ void step_kernel(enum step what, uint32_t *to, const uint32_t *from, 
             *to ^= 1;
         return;
     }
+    __shared__ uint32_t words[MOST_ITEMS];
+    for (size_t i = threadIdx.x; i < count; i += blockDim.x)
+        words[i] = from[i];
     if (!threadIdx.x && what != COPY && !(what == TOIL_IF_NEW && was_seen(seen, from, count))) {
         const uint64_t end = nanoseconds() + (what == TOIL_TENFOLD ? 10 * TOIL_NS : TOIL_NS);
         for (long long start = clock64(); nanoseconds() < end && clock64() - start < MOST_CYCLES;)
@@ -31,7 +34,7 @@ __global__ void step_kernel(enum step what, uint32_t *to, const uint32_t *from, 
     }
     __syncthreads();
     for (size_t i = threadIdx.x; i < count; i += blockDim.x)
-        to[i] = what == COPY ? from[i] : toil_answer(from[i]);
+        to[i] = what == COPY ? words[i] : toil_answer(words[i]);
 }
 
 assay_job on_side(const assay_job *job)
