@@ -3,9 +3,9 @@
 HARNESS_TESTS = tests/test_check.py tests/test_selection.py tests/test_run.py tests/test_data.py \
 	tests/test_survival.py tests/test_profile.py tests/test_planted.py \
 	tests/test_planted_gpu.py tests/test_gpu.py tests/test_unfair.py tests/test_unsound.py
-HARNESS_PROGRAMS = tests/test_base tests/test_worker
-TESTS += $(HARNESS_TESTS) $(HARNESS_PROGRAMS)
-check_PROGRAMS += $(HARNESS_PROGRAMS)
+harness_programs = tests/test_base tests/test_worker
+TESTS += $(HARNESS_TESTS) $(harness_programs)
+check_PROGRAMS += $(harness_programs)
 tests_test_base_LDADD = $(assay_LDADD)
 tests_test_worker_LDADD = $(assay_LDADD)
 
