@@ -40,7 +40,7 @@ static void fill(const assay_job *job)
 {
     bool sorted = job->param[ORDER].word == SORTED;
     for (size_t i = 0; i < job->items; i++) {
-        uint64_t random = assay_random(job->draw, ASSAY_MAX_BUFFERS, i);
+        uint64_t random = assay_random(job->draw, ASSAY_FIRST_STREAM, i);
         unsigned year = 1600 + (random & 0xffff) % 801;
         unsigned month = 1 + (sorted ? i * 12 / job->items : (random >> 16 & 0xffff) % 12);
         unsigned day = 1 + (random >> 32) % month_length(year, month);

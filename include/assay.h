@@ -7,14 +7,19 @@
 #ifndef ASSAY_H
 #define ASSAY_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
+#include <stdarg.h>
+
+#include "assay/types.h"
 
 #define ASSAY_ABI 2 /* must match exactly */
 
-enum { ASSAY_MAX_PARAMS = 8, ASSAY_MAX_BUFFERS = 8 };
+enum {
+    ASSAY_MAX_PARAMS = 16, /* with the axes and `type` */
+    ASSAY_BUFFER_SLOTS = 32,
+    ASSAY_MAX_RANK = 6,
+    ASSAY_FIRST_STREAM = 8,                 /* of assay_random, that a suite may use */
+    ASSAY_MAX_BUFFERS = ASSAY_FIRST_STREAM, /* its other name; no limit on buffers */
+};
 
 /* Values are written as they are after -p, and are read by the same parser. Names and words hold
  * only letters, digits, '_' and '-'. */
@@ -27,16 +32,19 @@ struct assay_param {
     const char *awkward;    /* "1,3,0xffffffff": for check, which also tries every word */
     const char *with_input; /* the value under --input, unless the user gives one */
     const char *help;
+
+    bool axis;     /* it sets a shape. A suite that has axes has no `size`. Its max may be left 0 */
+    uint64_t step; /* numbers are multiples of this; 0 means 1 */
+    double lowest, highest; /* where lowest < highest, the value is an ASSAY_DOUBLE between them */
+    bool whole;             /* of those, only whole ones */
 };
 
-enum { ASSAY_NUMBER = -1, ASSAY_RANGE = -2 };
+enum { ASSAY_NUMBER = -1, ASSAY_RANGE = -2, ASSAY_DOUBLE = -3 };
 
 struct assay_value {
-    int word;        /* index into words, ASSAY_NUMBER or ASSAY_RANGE */
-    uint64_t lo, hi; /* equal in a number */
+    int word;        /* index into words, or one of the above */
+    uint64_t lo, hi; /* equal in a number; in an ASSAY_DOUBLE, both hold its bits */
 };
-
-enum assay_type { ASSAY_U8, ASSAY_U16, ASSAY_U32, ASSAY_U64, ASSAY_F32, ASSAY_F64 };
 
 enum assay_use {
     ASSAY_ABSENT, /* data is NULL; every other buffer has an address, even when empty */
@@ -45,11 +53,25 @@ enum assay_use {
     ASSAY_INOUT,  /* restored before each call: updated in place, or partly written */
 };
 
-/* A real passes within any one bound. All zero means bit for bit. A NaN passes only where the
- * reference gives one, and an infinity only where it gives the same one. */
+/* An element passes within any one bound. All zero means bit for bit. A NaN passes only where the
+ * reference gives one, and an infinity only where it gives the same one. Unsigned integers have a
+ * tolerance only in a suite with a signature. */
 struct assay_tolerance {
     double absolute, relative;
     uint64_t ulps;
+};
+
+/* An input that the harness makes. */
+enum assay_spread {
+    ASSAY_RANDOM_BYTES,
+    ASSAY_UNIFORM, /* from a to b */
+    ASSAY_NORMAL,  /* with mean a and deviation b */
+    ASSAY_WHOLE,   /* whole numbers from a to b, both included */
+};
+
+struct assay_stock {
+    enum assay_spread spread;
+    double a, b;
 };
 
 struct assay_buffer {
@@ -60,6 +82,32 @@ struct assay_buffer {
     unsigned per_item; /* words that print as one item; 0 means 1 */
     struct assay_tolerance tolerance;
     void *data; /* set by the harness, in the memory of whoever is called */
+
+    unsigned rank; /* a signature sets these two; the last dimension is contiguous */
+    size_t shape[ASSAY_MAX_RANK];
+
+    /* Of an input. */
+    struct assay_stock stock;
+    bool constant; /* a variant's `prepare` sees it, and it is the same for every draw */
+
+    /* Of an output. */
+    const char *length; /* an output of one integer: only so many items of this one count */
+    bool unordered;     /* its items may come in any order. Those of one length move together */
+    bool judged;        /* the suite's `judge` decides, and nothing is compared */
+    bool automatic;     /* with no tolerance set, the harness works one out for floats */
+    uint64_t terms;     /* for that: how many are added up for an element, where that is known */
+};
+
+/* The unit that does a workload's arithmetic. All from ASSAY_MATH_TF32 on are tensor cores. */
+enum assay_math {
+    ASSAY_MATH_OF_TYPE, /* the one for the first input's type */
+    ASSAY_MATH_F32,
+    ASSAY_MATH_F64,
+    ASSAY_MATH_TF32,
+    ASSAY_MATH_F16,
+    ASSAY_MATH_BF16,
+    ASSAY_MATH_F8,
+    ASSAY_MATH_I8,
 };
 
 /* The one argument of every hook. The order of a suite's params and buffers is part of its
@@ -77,7 +125,7 @@ struct assay_job {
     /* Set by plan. */
     size_t unit; /* size is a multiple of this; 0 means 1 */
     size_t items;
-    struct assay_buffer buffer[ASSAY_MAX_BUFFERS];
+    struct assay_buffer buffer[ASSAY_BUFFER_SLOTS];
 
     /* The call. */
     int arg;                    /* the variant's own */
@@ -86,8 +134,19 @@ struct assay_job {
     void *scratch;              /* 256-byte aligned, guarded, poisoned before each call */
     size_t scratch_size;
 
-    /* For this header's functions: fails the case, and does not return. */
-    void (*no_such_buffer)(long long slot);
+    void *state; /* what the variant's `prepare` made */
+
+    /* More of the workload. */
+    const char *param_name[ASSAY_MAX_PARAMS];
+    enum assay_type type; /* T, where the suite has `types` */
+
+    /* Also set by plan, and optional. */
+    double flops;
+    enum assay_math math;
+    double bytes_read, bytes_written; /* where they are not those of the buffers */
+
+    /* For assay/hooks.h: fails the case, and does not return. */
+    void (*misuse)(const char *format, ...);
 };
 
 struct assay_suite {
@@ -98,15 +157,36 @@ struct assay_suite {
     const char *huge;  /* more workloads for check --full: "size=5Gi.data=constant size=16Gi" */
 
     /* Describes the buffers; NULL, or a static sentence on why it cannot. Pure, and in constant
-     * time unless there is a file. */
+     * time unless there is a file. With a signature it is optional, and amends what that says. */
     const char *(*plan)(struct assay_job *job);
-    /* Optional: makes valid inputs of buffers that arrive full of random bytes. */
+    /* Optional: makes valid inputs of buffers that arrive as their `stock` says. */
     void (*fill)(const struct assay_job *job);
     /* Optional: fills the inputs from job->file. Without it, --input is refused. */
     void (*load)(const struct assay_job *job);
     void (*reference)(const struct assay_job *job);
     /* Optional: holds the reference to published answers; NULL, or what differs. */
     const char *(*vouch)(void);
+
+    /* Stands for plan, fill and a tolerance: "x: T[rows,cols], w: T[cols] -> y: T[rows,cols]".
+     * docs/signatures.md has the rest. */
+    const char *signature;
+    const char *types;  /* what T may be, as the parameter `type`: "bf16,f16,f32" */
+    const char *shapes; /* the default workloads of a suite with axes: "m=64.n=64 m=1.n=4096" */
+    struct assay_tolerance
+        tolerance; /* of the signature's outputs, in place of the automatic one */
+
+    /* Formulas of the axes, in which T is that type's bytes: "2*m*n*k". They need a signature. */
+    const char *flops;
+    enum assay_math math;
+    const char *bytes_read, *bytes_written;
+
+    /* A variant that makes the expected output where the reference would be too slow. */
+    const char *stand_in;
+
+    /* Optional: NULL where a variant's outputs are right, or what is wrong. Both jobs have the
+     * inputs, in the host's memory; `expected` has the reference's outputs. It decides on the
+     * outputs that are marked `judged` or, where none is, on all. */
+    const char *(*judge)(const struct assay_job *got, const struct assay_job *expected);
 };
 
 enum assay_where { ASSAY_CORE, ASSAY_CORES, ASSAY_CUDA };
@@ -117,9 +197,10 @@ enum assay_role {
     ASSAY_CHECK_ONLY, /* timed only when named */
 };
 
-/* Hooks of type int return 0 or, on ASSAY_CUDA, the cudaError_t of their own runtime. */
+/* Hooks of type int return 0, what assay_fail returns or, on ASSAY_CUDA, the cudaError_t of their
+ * own runtime. */
 struct assay_variant {
-    const char *suite; /* of this module or an earlier one */
+    const char *suite; /* of this module or an earlier one; NULL for this module's first */
     const char *name;
     enum assay_where where;
     enum assay_role role;
@@ -136,6 +217,12 @@ struct assay_variant {
     /* Peers only: converts the result after the clock stops, on the same stream. One that needs
      * the inputs, or takes far longer than run, is timed with it. */
     int (*finish)(const struct assay_job *job);
+
+    /* Untimed, before a case's first call and again whenever its buffers move: makes plans, graphs
+     * or packed weights, which later hooks find in job->state. Only constant inputs hold data. */
+    int (*prepare)(const struct assay_job *job, void **state);
+    /* After each `prepare` that succeeded, once the device is idle. */
+    void (*release)(const struct assay_job *job);
 };
 
 struct assay_module {
@@ -160,73 +247,16 @@ struct assay_module {
 #define ASSAY_MODULE(symbol, suites, variants) \
     ASSAY_LINKAGE const struct assay_module symbol = {ASSAY_ABI, suites, variants}
 
-#ifdef __CUDACC__
-#define ASSAY_ANYWHERE static inline __host__ __device__
-#else
-#define ASSAY_ANYWHERE static inline
-#endif
+/* A whole plug-in of one suite, whose members follow, and one variant `cuda` or `cpu` that calls
+ * `run`. */
+#define ASSAY_CUDA_SUITE(run, ...) ASSAY_ONE_SUITE("cuda", ASSAY_CUDA, run, __VA_ARGS__)
+#define ASSAY_CPU_SUITE(run, ...) ASSAY_ONE_SUITE("cpu", ASSAY_CORE, run, __VA_ARGS__)
+#define ASSAY_ONE_SUITE(title, place, hook, ...)                      \
+    static const struct assay_suite assay_suites[] = {{__VA_ARGS__}}; \
+    static const struct assay_variant assay_variants[] = {            \
+        {.name = title, .where = place, .run = hook}};                \
+    ASSAY_MODULE(assay_plugin, ASSAY_ALL(assay_suites), ASSAY_ALL(assay_variants))
 
-/* The buffer in a slot. A slot that no job has fails the case. */
-ASSAY_ANYWHERE const struct assay_buffer *assay_buffer_at(const struct assay_job *job,
-                                                          long long slot)
-{
-#ifndef __CUDA_ARCH__
-    if (slot < 0 || slot >= ASSAY_MAX_BUFFERS) {
-        job->no_such_buffer(slot);
-        __builtin_unreachable();
-    }
-#endif
-    return &job->buffer[slot];
-}
-
-#define ASSAY_DATA(job, slot, type) ((type *)assay_buffer_at(job, slot)->data)
-
-/* Word i of a numbered random stream: the same on every machine, for good. The harness fills
- * buffer n from stream n, so a suite's own streams are ASSAY_MAX_BUFFERS to 255. */
-ASSAY_ANYWHERE uint64_t assay_random(uint64_t draw, unsigned stream, uint64_t i)
-{
-    uint64_t x = draw * 0xd1342543de82ef95U + ((uint64_t)stream << 56);
-    x += (i + 1) * 0x9e3779b97f4a7c15U;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ x >> 27) * 0x94d049bb133111ebU;
-    return x ^ x >> 31;
-}
-
-static inline size_t assay_type_size(enum assay_type type)
-{
-    return type == ASSAY_U8                         ? 1
-           : type == ASSAY_U16                      ? 2
-           : type == ASSAY_U32 || type == ASSAY_F32 ? 4
-                                                    : 8;
-}
-
-static inline size_t assay_bytes(const struct assay_buffer *buffer)
-{
-    return buffer->count * assay_type_size(buffer->type);
-}
-
-/* For plan: describes a buffer, and returns it so that a tolerance or per_item can be set. */
-static inline struct assay_buffer *assay_declare(struct assay_job *job, int slot, const char *name,
-                                                 enum assay_use use, enum assay_type type,
-                                                 size_t count)
-{
-    struct assay_buffer *buffer = (struct assay_buffer *)assay_buffer_at(job, slot);
-    buffer->name = name;
-    buffer->use = use;
-    buffer->type = type;
-    buffer->count = count;
-    return buffer;
-}
-
-/* A load hook for suites whose first buffer is the file's bytes, repeated to fill it. */
-static inline void assay_load_bytes(const struct assay_job *job)
-{
-    uint8_t *to = ASSAY_DATA(job, 0, uint8_t);
-    size_t size = assay_bytes(&job->buffer[0]);
-    size_t done = size < job->file_size ? size : job->file_size;
-    memcpy(to, job->file, done);
-    for (; done && done < size; done *= 2)
-        memcpy(to + done, to, done < size - done ? done : size - done);
-}
+#include "assay/hooks.h"
 
 #endif

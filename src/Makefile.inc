@@ -19,6 +19,7 @@ assay_SOURCES += \
 	src/cli/shared.h \
 	src/cli/worker.c
 assay_LDADD = libharness.a $(LDADD)
+pkginclude_HEADERS += include/assay/hooks.h include/assay/types.h
 
 noinst_LIBRARIES += libharness.a
 $(libharness_a_OBJECTS): | build-info.h
@@ -42,6 +43,10 @@ libharness_a_SOURCES = \
 	src/base/stats.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/case/buffers.c \
+	src/case/buffers.h \
+	src/case/defaults.c \
+	src/case/defaults.h \
 	src/case/input.c \
 	src/case/input.h \
 	src/case/name.c \
@@ -52,23 +57,38 @@ libharness_a_SOURCES = \
 	src/case/picker.h \
 	src/case/selection.c \
 	src/case/selection.h \
+	src/case/settings.c \
+	src/case/settings.h \
 	src/case/suite.c \
 	src/case/suite.h \
 	src/case/workload.c \
 	src/case/workload.h \
+	src/check/awkward.c \
+	src/check/awkward.h \
 	src/check/pairwise.c \
 	src/check/pairwise.h \
+	src/check/shapes.c \
+	src/check/shapes.h \
 	src/check/shrink.c \
 	src/check/shrink.h \
 	src/check/sweep.c \
 	src/check/sweep.h \
+	src/device/compute_ptx.c \
+	src/device/compute_ptx.h \
 	src/device/device.h \
 	src/device/host.c \
 	src/device/match.h \
 	src/plugin/description.c \
 	src/plugin/description.h \
+	src/plugin/formula.c \
+	src/plugin/formula.h \
 	src/plugin/registry.c \
 	src/plugin/registry.h \
+	src/plugin/signature.c \
+	src/plugin/signature.h \
+	src/plugin/signature_plan.c \
+	src/plugin/slots.c \
+	src/plugin/slots.h \
 	src/regression/compare.c \
 	src/regression/compare.h \
 	src/regression/fleet.c \
@@ -143,10 +163,14 @@ libharness_a_SOURCES = \
 	src/supervisor/search.h \
 	src/supervisor/session.c \
 	src/supervisor/session.h \
+	src/supervisor/standing.c \
+	src/supervisor/standing.h \
 	src/supervisor/tally.c \
 	src/supervisor/tally.h \
 	src/supervisor/timing.c \
 	src/supervisor/timing.h \
+	src/worker/bound.c \
+	src/worker/bound.h \
 	src/worker/ceiling.c \
 	src/worker/ceiling.h \
 	src/worker/checks.c \
@@ -159,6 +183,8 @@ libharness_a_SOURCES = \
 	src/worker/example.h \
 	src/worker/finding.c \
 	src/worker/finding.h \
+	src/worker/judge.c \
+	src/worker/judge.h \
 	src/worker/leftovers.c \
 	src/worker/leftovers.h \
 	src/worker/measure.c \
@@ -173,10 +199,16 @@ libharness_a_SOURCES = \
 	src/worker/sample.h \
 	src/worker/serve_case.c \
 	src/worker/serve_case.h \
+	src/worker/stand_in.c \
+	src/worker/stand_in.h \
+	src/worker/stock.c \
+	src/worker/stock.h \
 	src/worker/summary.c \
 	src/worker/summary.h \
 	src/worker/trace.c \
 	src/worker/trace.h \
+	src/worker/unordered.c \
+	src/worker/unordered.h \
 	src/worker/unseen.c \
 	src/worker/unseen.h \
 	src/worker/weakness.c \
@@ -189,6 +221,8 @@ libharness_a_SOURCES = \
 if HAVE_CUDA
 libharness_a_SOURCES += \
 	src/device/cuda.c \
+	src/device/cuda_compute.c \
+	src/device/cuda_driver.h \
 	src/device/cuda_fence.c \
 	src/device/cuda_open.c \
 	src/device/cuda_settings.c \

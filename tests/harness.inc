@@ -2,17 +2,21 @@
 
 HARNESS_TESTS = tests/test_check.py tests/test_selection.py tests/test_run.py tests/test_data.py \
 	tests/test_survival.py tests/test_profile.py tests/test_planted.py \
-	tests/test_planted_gpu.py tests/test_gpu.py tests/test_unfair.py tests/test_unsound.py
-harness_programs = tests/test_base tests/test_worker
+	tests/test_planted_gpu.py tests/test_gpu.py tests/test_unfair.py tests/test_unsound.py \
+	tests/test_shapes.py tests/test_bounds.py tests/test_answers.py tests/test_frozen.py
+harness_programs = tests/test_base tests/test_worker tests/test_signature tests/test_types
 TESTS += $(HARNESS_TESTS) $(harness_programs)
 check_PROGRAMS += $(harness_programs)
 tests_test_base_LDADD = $(assay_LDADD)
+tests_test_signature_LDADD = $(assay_LDADD)
 tests_test_worker_LDADD = $(assay_LDADD)
 
 CPU_PLUGINS = tests/plugins/planted.so tests/plugins/scripted.so tests/plugins/reals.so \
 	tests/plugins/flawed.so tests/plugins/driver.so tests/plugins/unfair.so \
-	tests/plugins/unsound.so
-GPU_PLUGINS = tests/plugins/planted-cuda.so tests/plugins/unfair-cuda.so
+	tests/plugins/unsound.so tests/plugins/shapes.so tests/plugins/sums.so \
+	tests/plugins/answers.so tests/plugins/frozen.so
+GPU_PLUGINS = tests/plugins/planted-cuda.so tests/plugins/unfair-cuda.so \
+	tests/plugins/sums-cuda.so
 check_DATA += $(CPU_PLUGINS)
 if HAVE_CUDA
 check_DATA += $(GPU_PLUGINS)
@@ -22,8 +26,10 @@ check_DATA += tests/plugins/nvtx.so
 endif
 
 EXTRA_DIST += $(HARNESS_TESTS) $(CPU_PLUGINS:.so=.c) $(GPU_PLUGINS:.so=.cu) \
-	tests/plugins/nvtx.c tests/plugins/planted.h tests/plugins/diary.h tests/plugins/unfair.h \
-	tests/planted.py tests/gpu_faults.py tests/gpu_sanitizer.py
+	tests/plugins/nvtx.c tests/plugins/planted.h tests/plugins/diary.h tests/plugins/unfair.h tests/plugins/sums.h \
+	tests/frozen-cases.txt tests/planted.py tests/gpu_faults.py tests/gpu_sanitizer.py
+
+tests/plugins/sums-cuda.so: override NVCCFLAGS += -lcublas
 
 # GPU hangs and illegal accesses could freeze a desktop, so they are no part of `make check`.
 check-faults: assay$(EXEEXT) $(GPU_PLUGINS)

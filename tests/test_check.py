@@ -149,7 +149,7 @@ class Plugins(Case):
             "numeric-word": "n has the word '7', which could be taken for a number",
             "bounds": "n has a min above its max",
             "sweep": "no parameter 'm'",
-            "no-reference": "needs both plan and reference",
+            "no-reference": "needs a reference, and a signature or a plan",
             "no-run": "has no run hook",
             "no-output": "no output to check",
             "finish": "only a peer may have",

@@ -25,9 +25,9 @@ static bool is_right(const struct assay_module *module, const char *name, struct
     if (workload_make(suite, &host))
         return false;
     struct assay_job job = host;
-    void *memory[ASSAY_MAX_BUFFERS] = {0};
+    void *memory[ASSAY_BUFFER_SLOTS] = {0};
     bool right = true;
-    for (size_t n = 0; right && n < ASSAY_MAX_BUFFERS; n++) {
+    for (size_t n = 0; right && n < ASSAY_BUFFER_SLOTS; n++) {
         struct assay_buffer *buffer = &job.buffer[n];
         if (buffer->use == ASSAY_ABSENT)
             continue;
@@ -40,7 +40,7 @@ static bool is_right(const struct assay_module *module, const char *name, struct
 
     right = right && !tuned(module, name)->run(&job);
     suite->reference(&host);
-    for (size_t n = 0; n < ASSAY_MAX_BUFFERS; n++) {
+    for (size_t n = 0; n < ASSAY_BUFFER_SLOTS; n++) {
         if (right && memory[n]) {
             const size_t size = assay_bytes(&job.buffer[n]);
             void *got = malloc(size);

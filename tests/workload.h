@@ -51,7 +51,7 @@ static inline const char *workload_make(const struct assay_suite *suite, struct 
     job->draw = draw;
     if (refusal)
         return refusal;
-    for (unsigned n = 0; n < ASSAY_MAX_BUFFERS; n++) {
+    for (unsigned n = 0; n < ASSAY_BUFFER_SLOTS; n++) {
         struct assay_buffer *buffer = &job->buffer[n];
         const size_t size = assay_bytes(buffer);
         if (buffer->use == ASSAY_ABSENT)
@@ -72,7 +72,7 @@ static inline const char *workload_make(const struct assay_suite *suite, struct 
 
 static inline void workload_free(struct assay_job *job)
 {
-    for (unsigned n = 0; n < ASSAY_MAX_BUFFERS; n++) {
+    for (unsigned n = 0; n < ASSAY_BUFFER_SLOTS; n++) {
         free(job->buffer[n].data);
         job->buffer[n].data = NULL;
     }

@@ -1,13 +1,10 @@
 #include "case/selection.h"
 
 #include "base/checksum.h"
+#include "case/defaults.h"
 #include "case/name.h"
 #include "case/picker.h"
-
-static int too_many(void)
-{
-    return fail("that is more than %d cases; select fewer", MOST_CASES);
-}
+#include "case/settings.h"
 
 void selected_free(struct selected *selected)
 {
@@ -42,13 +39,13 @@ static int add_cases(struct selection *selection, struct selected fresh, const v
         selection->cases += variant_list_add(&selected->variants, *variant);
     LIST_EACH(variant, named)
         variant_list_add(&selected->named, *variant);
-    return selection->cases > MOST_CASES ? too_many() : 0;
+    return selection->cases > MOST_CASES ? settings_too_many(MOST_CASES) : 0;
 }
 
 struct selected selected_plan(struct workload workload)
 {
     struct selected selected = {.workload = workload,
-                                .typed = workload.input || workload_is_given(&workload, SLOT_SIZE)};
+                                .typed = workload.input || workload_is_sized(&workload)};
     struct assay_job job;
     if ((selected.planned = workload_plan(&selected.workload, &job)))
         selected.skip = text_copy(error_text());
@@ -99,30 +96,6 @@ int selection_add_each(struct selection *selection, const struct workload *base,
     return status;
 }
 
-/* Each default workload at each default size: a size's sweep stays together. */
-static int expand_defaults(struct selection *selection, const struct workload *base,
-                           const void *context)
-{
-    (void)context;
-    const unsigned own_slots = (1U << base->suite->misalign_slot) - (1U << SLOT_OWN);
-    bool has_size = base->input || workload_is_given(base, SLOT_SIZE);
-    value_list sizes = {0};
-    int status = param_parse_list(&param_size, DEFAULT_SIZES, &sizes);
-    if (has_size || selection->request->quick)
-        sizes.count = 1;
-    const char *sweep = base->input || base->given & own_slots ? NULL : base->suite->about->sweep;
-
-    for (size_t i = 0; i < sizes.count && !status; i++) {
-        struct workload workload = *base;
-        if (!has_size)
-            workload.value[SLOT_SIZE] = sizes.at[i];
-        status =
-            selection_add(selection, workload) || selection_add_each(selection, &workload, sweep);
-    }
-    free(sizes.at);
-    return status ? -1 : 0;
-}
-
 /* A suite may refuse some of what `base` stands for; refusing all of it is the user's error. But a
  * file need not suit every suite that a glob takes in, so long as it suits one. */
 static int expand(struct selection *selection, struct workload base)
@@ -132,7 +105,7 @@ static int expand(struct selection *selection, struct workload base)
         return -1;
     const size_t planned = selection->planned;
     int status =
-        (purpose->expand ? purpose->expand : expand_defaults)(selection, &base, purpose->context);
+        (purpose->expand ? purpose->expand : defaults_expand)(selection, &base, purpose->context);
     if (!status && selection->refusal && selection->planned == planned) {
         if (!base.input || picker_names(selection->picker, base.suite))
             status = fail("%s", selection->refusal);
@@ -144,45 +117,14 @@ static int expand(struct selection *selection, struct workload base)
     return status;
 }
 
-/* The slot that a -p option sets, or -1. */
-static int slot_of_option(const struct suite *suite, const char *option)
+static int expand_each(void *selection, const struct workload *base)
 {
-    char *key = must(strndup(option, strcspn(option, "=")));
-    int slot = suite_slot(suite, key);
-    free(key);
-    return slot;
+    return expand(selection, *base);
 }
 
-/* Every combination of the values given by -p. */
 static int add_suite(struct selection *selection, const struct suite *suite)
 {
-    value_list values[MAX_SLOTS] = {0};
-    int status = 0;
-    LIST_EACH(option, &selection->request->params) {
-        int slot = slot_of_option(suite, *option);
-        if (slot >= 0 && !status)
-            status = param_parse_list(suite->param[slot], strchr(*option, '=') + 1, &values[slot]);
-    }
-    size_t combinations = 1;
-    for (int slot = 0; slot < suite->slots && !status; slot++) {
-        combinations *= values[slot].count ? values[slot].count : 1;
-        status = combinations > MOST_CASES ? too_many() : 0;
-    }
-    for (size_t i = 0; i < combinations && !status; i++) {
-        struct workload base = workload_default(suite);
-        size_t digits = i;
-        for (int slot = MAX_SLOTS - 1; slot >= 0; slot--) {
-            if (!values[slot].count)
-                continue;
-            base.value[slot] = values[slot].at[digits % values[slot].count];
-            base.given |= 1U << slot;
-            digits /= values[slot].count;
-        }
-        status = expand(selection, base);
-    }
-    for (int slot = 0; slot < MAX_SLOTS; slot++)
-        free(values[slot].at);
-    return status;
+    return settings_each(suite, &selection->request->params, MOST_CASES, expand_each, selection);
 }
 
 /* With a file, a suite that takes none is left out unless it is asked for by name. */
@@ -192,12 +134,12 @@ static bool is_selected(const struct selection *selection, const struct suite *s
            (!selection->input.path || suite->takes_input || picker_names(selection->picker, suite));
 }
 
-static int check_param_is_used(const struct selection *selection, const char *option)
+static int check_key_is_used(const struct selection *selection, const char *option, const char *key)
 {
-    char *key = must(strndup(option, strcspn(option, "=")));
     struct nearest nearest = {.typed = key};
     LIST_EACH(suite, &selection->registry.suites) {
-        for (int slot = 0; slot < suite->slots && is_selected(selection, suite); slot++)
+        for (int slot = suite->first_slot; slot < suite->slots && is_selected(selection, suite);
+             slot++)
             text_consider(&nearest, suite->param[slot]->name);
     }
     int status = 0;
@@ -207,7 +149,16 @@ static int check_param_is_used(const struct selection *selection, const char *op
     else if (nearest.distance)
         status =
             fail("no selected suite has a parameter '%s'; the nearest is '%s'", key, nearest.best);
-    free(key);
+    return status;
+}
+
+static int check_param_is_used(const struct selection *selection, const char *option)
+{
+    text_list keys = settings_keys(option);
+    int status = 0;
+    for (size_t i = 0; i < keys.count && !status; i++)
+        status = check_key_is_used(selection, option, keys.at[i]);
+    text_list_free(&keys);
     return status;
 }
 
@@ -337,13 +288,13 @@ void selection_close(struct selection *selection)
     *selection = (struct selection){0};
 }
 
-/* Bytes past which the reference and CPU peers get one sample. */
+/* The cost past which the reference and CPU peers get one sample. */
 enum { ONCE_ABOVE = 16 << 20 };
 
 bool selected_is_timed_once(const struct selected *selected, const struct assay_variant *variant)
 {
     bool is_yardstick = variant == &reference_variant ||
                         (variant->role == ASSAY_PEER && variant->where != ASSAY_CUDA);
-    return is_yardstick && workload_size(&selected->workload) > ONCE_ABOVE &&
+    return is_yardstick && selected->traffic.cost > ONCE_ABOVE &&
            !variant_list_has(&selected->named, variant);
 }

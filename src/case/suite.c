@@ -49,11 +49,11 @@ const struct assay_variant *suite_variant(const struct suite *suite, const char 
 int suite_slot(const struct suite *suite, const char *key)
 {
     struct nearest nearest = {.typed = key};
-    for (int slot = 0; slot < suite->slots; slot++) {
+    for (int slot = suite->first_slot; slot < suite->slots; slot++) {
         if (strcmp(suite->param[slot]->name, key) == 0)
             return slot;
     }
-    for (int slot = 0; slot < suite->slots; slot++)
+    for (int slot = suite->first_slot; slot < suite->slots; slot++)
         text_consider(&nearest, suite->param[slot]->name);
     return fail("%s has no parameter '%s'; the nearest is '%s'", suite->about->name, key,
                 nearest.best);
@@ -65,10 +65,17 @@ const char *variant_role(const struct assay_variant *variant)
     return variant == &reference_variant ? "reference" : roles[variant->role];
 }
 
+void suite_free(struct suite *suite)
+{
+    free(suite->variants.at);
+    free(suite->signature);
+    free(suite->own);
+}
+
 void registry_close(struct registry *registry)
 {
     LIST_EACH(suite, &registry->suites)
-        free(suite->variants.at);
+        suite_free(suite);
     LIST_EACH(lost, &registry->lost)
         free(lost->message);
     free(registry->suites.at);

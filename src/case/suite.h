@@ -5,7 +5,8 @@
 #include "assay.h"
 #include "base/text.h"
 
-/* A suite's parameters, in the order of a case's name: size, its own, misalign, draw. */
+/* A suite's parameters, in the order of a case's name: size, its axes, its type, its others,
+ * misalign, draw. A suite that has axes has no size, and its slots start at SLOT_OWN. */
 enum { SLOT_SIZE, SLOT_OWN, MAX_SLOTS = ASSAY_MAX_PARAMS + 3 };
 
 typedef LIST(const struct assay_variant *) variant_list;
@@ -15,6 +16,7 @@ bool variant_list_has(const variant_list *list, const struct assay_variant *vari
 /* Returns whether the variant was new to the list. */
 bool variant_list_add(variant_list *list, const struct assay_variant *variant);
 
+struct signature;
 struct suite;
 
 /* All but the first word their cause. A refusal is the suite's right; the rest are its faults. */
@@ -35,12 +37,24 @@ struct remote_plan {
 struct suite {
     const struct assay_suite *about;
     bool takes_input, has_known_answers;
-    struct remote_plan remote; /* in a supervisor, a plug-in's suite has this in place of hooks */
-    int slots, misalign_slot, draw_slot;
+    struct remote_plan remote;   /* in a supervisor, a plug-in's suite has this in place of hooks */
+    struct signature *signature; /* or NULL */
+    int (*plan_signature)(const struct signature *signature, const struct assay_suite *about,
+                          struct assay_job *job);
+
+    struct assay_param *own; /* in the order of job.param: those declared, other axes, the type */
+    int first_slot, slots, misalign_slot, draw_slot;
+    int type_slot; /* or 0 */
+    unsigned axes; /* a bit for each slot that is one */
     const struct assay_param *param[MAX_SLOTS];
     struct assay_value preset[MAX_SLOTS];
     variant_list variants; /* the reference is first */
 };
+
+static inline bool suite_has_axis(const struct suite *suite, int slot)
+{
+    return suite->axes >> slot & 1;
+}
 
 /* A plug-in that crashed or hung as it loaded. */
 struct lost_plugin {
@@ -58,6 +72,7 @@ struct registry {
 /* It has no hooks: the suite's own `reference` is what runs. */
 extern const struct assay_variant reference_variant;
 
+void suite_free(struct suite *suite);
 void registry_close(struct registry *registry);
 
 /* Each fails with the nearest name offered. */

@@ -1,10 +1,12 @@
 #include "case/workload.h"
 
+#include <ctype.h>
+#include <math.h>
+#include <sys/param.h>
+
 #include "base/checksum.h"
 #include "base/number.h"
-
-/* No machine holds it, and sums of such sizes cannot overflow. */
-#define MOST_WORDS ((size_t)1 << 54)
+#include "case/buffers.h"
 
 struct workload workload_default(const struct suite *suite)
 {
@@ -31,7 +33,15 @@ static int set_one(struct workload *workload, char *setting, unsigned *seen)
 int workload_set(struct workload *workload, const char *settings)
 {
     text_list pieces = {0};
-    text_split(&pieces, settings, '.');
+    char *copy = settings ? text_copy(settings) : NULL;
+    /* The point of "eps=0.5" ends no setting. */
+    for (char *dot = copy; dot && (dot = strchr(dot, '.')); dot++) {
+        if (dot > copy && isdigit((unsigned char)dot[-1]) && isdigit((unsigned char)dot[1]) &&
+            dot[1 + strcspn(dot + 1, ".=")] != '=')
+            *dot = 'p';
+    }
+    text_split(&pieces, copy, '.');
+    free(copy);
     unsigned seen = 0;
     int status = 0;
     for (size_t i = 0; i < pieces.count && !status; i++)
@@ -58,28 +68,15 @@ int workload_take_input(struct workload *workload, const struct input *input)
     return 0;
 }
 
-static int check_buffers(const struct assay_job *job)
-{
-    bool has_output = false;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
-        const struct assay_buffer *buffer = &job->buffer[i];
-        if (buffer->use == ASSAY_ABSENT)
-            continue;
-        if (!buffer->name || (unsigned)buffer->use > ASSAY_INOUT ||
-            (unsigned)buffer->type > ASSAY_F64)
-            return fail("its plan gives buffer %d no name, or an unknown use or type", i);
-        if (buffer->count > MOST_WORDS)
-            return fail("buffer '%s' cannot fit in memory", buffer->name);
-        has_output |= buffer->use != ASSAY_IN;
-    }
-    return has_output ? 0 : fail("its plan has no output to check");
-}
-
 int suite_plan(const struct suite *suite, struct assay_job *job)
 {
+    for (int i = 0; i < ASSAY_MAX_PARAMS; i++)
+        job->param_name[i] = suite->own[i].name;
     if (suite->remote.call)
         return suite->remote.call(suite->remote.context, suite, job);
-    const char *why = suite->about->plan(job);
+    if (suite->signature && suite->plan_signature(suite->signature, suite->about, job))
+        return PLAN_REFUSES;
+    const char *why = suite->about->plan ? suite->about->plan(job) : NULL;
     return why ? fail("%s", why) : 0;
 }
 
@@ -92,29 +89,41 @@ static int call_plan(const struct workload *workload, struct assay_job *job)
         .misalign = (unsigned)workload->value[suite->misalign_slot].lo,
         .file = input ? input->bytes : NULL,
         .file_size = input ? input->size : 0,
-        .whole_file = input && !workload_is_given(workload, SLOT_SIZE),
+        .whole_file = input && !suite->axes && !workload_is_given(workload, SLOT_SIZE),
         .threads = 1,
     };
     if (job->whole_file)
         job->size = job->file_size;
     for (int slot = SLOT_OWN; slot < suite->misalign_slot; slot++)
-        job->param[slot - SLOT_OWN] = workload->value[slot];
+        job->param[suite->param[slot] - suite->own] = workload->value[slot];
+    if (suite->type_slot) {
+        char *type = param_spell(suite->param[suite->type_slot], workload->value[suite->type_slot]);
+        job->type = type_named(type);
+        free(type);
+    }
 
     const int status = suite_plan(suite, job);
     if (status)
         return status;
     job->draw = workload_draw(workload);
     job->unit += !job->unit;
-    return check_buffers(job);
+    return buffers_settle(job, suite->signature);
 }
 
 static int plan(struct workload *workload, struct assay_job *job)
 {
     const int status = call_plan(workload, job);
-    if (status && workload->input && !workload_is_given(workload, SLOT_SIZE))
+    if (status && job->whole_file)
         workload->value[SLOT_SIZE] = param_number(workload->input->size);
     if (status)
         return status;
+    if (workload->suite->axes) {
+        job->size = 0;
+        for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++)
+            job->size = MAX(job->size, job->buffer[i].use ? assay_bytes(&job->buffer[i]) : 0);
+        return job->file && !job->file_size && job->size ? fail("an empty file cannot fill a shape")
+                                                         : 0;
+    }
     if (job->file_size % job->unit)
         return fail("its %zu bytes are not whole records of %zu bytes", job->file_size, job->unit);
     if (job->file && !job->file_size && job->size)
@@ -140,15 +149,37 @@ int workload_plan(struct workload *workload, struct assay_job *job)
 
 struct traffic job_traffic(const struct assay_job *job)
 {
-    struct traffic traffic = {0};
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    struct traffic traffic = {.size = job->size};
+    double terms = 0;
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         const struct assay_buffer *buffer = &job->buffer[i];
         size_t bytes = buffer->use == ASSAY_ABSENT ? 0 : assay_bytes(buffer);
         traffic.read += buffer->use == ASSAY_OUT ? 0 : bytes;
         traffic.written += buffer->use == ASSAY_IN ? 0 : bytes;
         traffic.buffers += bytes;
+        terms += buffer->terms > 1 ? (double)buffer->terms * (double)buffer->count : 0;
     }
+    traffic.cost = job->size + (uint64_t)fmin(job->flops > 0 ? job->flops : terms, 0x1p62);
     return traffic;
+}
+
+double job_bytes_read(const struct assay_job *job)
+{
+    return job->bytes_read > 0 ? job->bytes_read : (double)job_traffic(job).read;
+}
+
+double job_bytes_written(const struct assay_job *job)
+{
+    return job->bytes_written > 0 ? job->bytes_written : (double)job_traffic(job).written;
+}
+
+int job_slot(const struct assay_job *job, const char *name)
+{
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        if (job->buffer[i].use && job->buffer[i].name && strcmp(job->buffer[i].name, name) == 0)
+            return i;
+    }
+    return -1;
 }
 
 char *case_name(const struct workload *workload, const struct assay_variant *variant)
@@ -156,8 +187,9 @@ char *case_name(const struct workload *workload, const struct assay_variant *var
     const struct suite *suite = workload->suite;
     char *name =
         text_format("%s%s%s", suite->about->name, variant ? "." : "", variant ? variant->name : "");
-    for (int slot = 0; slot < suite->slots; slot++) {
-        if (slot != SLOT_SIZE && param_equal(workload->value[slot], suite->preset[slot]))
+    for (int slot = suite->first_slot; slot < suite->slots; slot++) {
+        if (slot != SLOT_SIZE && !suite_has_axis(suite, slot) &&
+            param_equal(workload->value[slot], suite->preset[slot]))
             continue;
         char *value = param_spell(suite->param[slot], workload->value[slot]);
         text_append(&name, ".%s=%s", suite->param[slot]->name, value);
@@ -178,7 +210,12 @@ static int parse_settings(struct workload *workload, char *settings, const struc
     }
     if (workload_set(workload, settings))
         return -1;
-    if (!workload_is_given(workload, SLOT_SIZE))
+    for (int slot = SLOT_OWN; slot < workload->suite->slots; slot++) {
+        if (suite_has_axis(workload->suite, slot) && !workload_is_given(workload, slot))
+            return fail("a case's name lists every axis, and this lacks %s",
+                        workload->suite->param[slot]->name);
+    }
+    if (!workload_is_sized(workload))
         return fail("a case's name is SUITE.VARIANT.size=N, then any .KEY=VALUE");
     if (digest && !input)
         return fail("the case was made from a file; name that file with --input");

@@ -13,10 +13,12 @@ struct workload {
     unsigned given; /* a bit for each slot that the user has fixed */
 };
 
-/* Bytes of a plan's buffers. An in-out buffer counts in both. */
+/* What a plan asks of a machine. */
 struct traffic {
-    uint64_t read, written;
-    uint64_t buffers; /* each counted once */
+    uint64_t read, written; /* bytes of the buffers; an in-out one counts in both */
+    uint64_t buffers;       /* each counted once */
+    uint64_t size;          /* the job's */
+    uint64_t cost; /* that plus its FLOPs, or else the terms that it adds up: about a scalar's ns */
 };
 
 static inline bool workload_is_given(const struct workload *workload, int slot)
@@ -32,6 +34,12 @@ static inline uint64_t workload_size(const struct workload *workload)
 static inline uint64_t workload_draw(const struct workload *workload)
 {
     return workload->value[workload->suite->draw_slot].lo;
+}
+
+/* Whether the user has fixed its size, or any of its axes. */
+static inline bool workload_is_sized(const struct workload *workload)
+{
+    return workload->given & (workload->suite->axes | 1U << SLOT_SIZE);
 }
 
 /* Every parameter at its default, and size 0. */
@@ -51,6 +59,13 @@ int workload_plan(struct workload *workload, struct assay_job *job);
 int suite_plan(const struct suite *suite, struct assay_job *job);
 
 struct traffic job_traffic(const struct assay_job *job);
+
+/* The bytes that the work must move: what the suite states, or else those of the buffers. */
+double job_bytes_read(const struct assay_job *job);
+double job_bytes_written(const struct assay_job *job);
+
+/* The slot of the buffer that has this name, or -1. */
+int job_slot(const struct assay_job *job, const char *name);
 
 /* The case's name, or the workload's where variant is NULL. The caller frees it. */
 char *case_name(const struct workload *workload, const struct assay_variant *variant);

@@ -42,7 +42,7 @@ static void lower(struct shrinker *shrinker, int slot, uint64_t step)
 {
     const struct workload *workload = &shrinker->failure->workload;
     const struct assay_value *value = &workload->value[slot];
-    uint64_t passes = workload->suite->param[slot]->min;
+    uint64_t passes = param_fit(workload->suite->param[slot], 0);
     for (int i = 0; i < SMALL_STEPS && passes < value->lo; i++, passes += step) {
         if (still_fails(shrinker, slot, param_number(passes)))
             return;
@@ -64,9 +64,11 @@ static void shrink_slot(struct shrinker *shrinker, int slot)
     if (slot == SLOT_SIZE) {
         if (!workload.input && workload_plan(&workload, &job) == 0)
             lower(shrinker, slot, job.unit);
+    } else if (suite_has_axis(workload.suite, slot)) {
+        lower(shrinker, slot, param_step(workload.suite->param[slot]));
     } else if (!param_equal(workload.value[slot], preset) && !still_fails(shrinker, slot, preset) &&
                workload.value[slot].word == ASSAY_NUMBER) {
-        lower(shrinker, slot, 1);
+        lower(shrinker, slot, param_step(workload.suite->param[slot]));
     }
 }
 
@@ -76,7 +78,8 @@ void shrink(struct failure *failure, shrink_check *check, void *context)
         .check = check, .context = context, .failure = failure, .deadline = number_now() + MOST_NS};
     do {
         shrinker.has_shrunk = false;
-        for (int slot = 0; slot < failure->workload.suite->slots; slot++)
+        for (int slot = failure->workload.suite->first_slot; slot < failure->workload.suite->slots;
+             slot++)
             shrink_slot(&shrinker, slot);
     } while (shrinker.has_shrunk);
 }

@@ -63,10 +63,12 @@ static json_t *case_names(const struct selection *selection, bool with_gpu)
 static json_t *describe_params(const struct suite *suite)
 {
     json_t *params = json_array();
-    for (int slot = 0; slot < suite->slots; slot++) {
+    for (int slot = suite->first_slot; slot < suite->slots; slot++) {
         const struct assay_param *param = suite->param[slot];
-        char *preset =
-            slot == SLOT_SIZE ? text_copy(DEFAULT_SIZES) : param_spell(param, suite->preset[slot]);
+        char *preset = slot == SLOT_SIZE               ? text_copy(DEFAULT_SIZES)
+                       : param->axis && !param->preset ? text_copy("")
+                       : slot == suite->type_slot      ? text_copy(param->words)
+                                                       : param_spell(param, suite->preset[slot]);
         char *takes =
             slot == SLOT_SIZE ? text_copy("whatever fits in memory") : param_describe(param);
         json_array_append_new(params, json_pack("{ss ss ss so}", "name", param->name, "default",
@@ -85,7 +87,7 @@ static void gather_buffers(const struct selected *selected, struct assay_buffer 
     struct assay_job job;
     if (selected->skip || workload_plan(&workload, &job))
         return;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         if (buffers[i].use == ASSAY_ABSENT)
             buffers[i] = job.buffer[i];
     }
@@ -94,13 +96,13 @@ static void gather_buffers(const struct selected *selected, struct assay_buffer 
 static json_t *describe_buffers(const struct assay_buffer *buffers)
 {
     static const char *const uses[] = {"", "in", "out", "in-out"};
-    static const char *const types[] = {"u8", "u16", "u32", "u64", "f32", "f64"};
     json_t *all = json_array();
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         if (buffers[i].use != ASSAY_ABSENT)
-            json_array_append_new(
-                all, json_pack("{si so ss ss}", "slot", i, "name", text_json(buffers[i].name),
-                               "use", uses[buffers[i].use], "type", types[buffers[i].type]));
+            json_array_append_new(all,
+                                  json_pack("{si so ss ss}", "slot", i, "name",
+                                            text_json(buffers[i].name), "use", uses[buffers[i].use],
+                                            "type", assay_format_of(buffers[i].type).name));
     }
     return all;
 }
@@ -109,7 +111,7 @@ static json_t *describe_buffers(const struct assay_buffer *buffers)
 static json_t *describe_suite(const struct selection *selection, const struct suite *suite)
 {
     static const char *const places[] = {"core", "cores", "cuda"};
-    struct assay_buffer buffers[ASSAY_MAX_BUFFERS] = {0};
+    struct assay_buffer buffers[ASSAY_BUFFER_SLOTS] = {0};
     variant_list picked = {0};
     LIST_EACH(selected, &selection->workloads) {
         if (selected->workload.suite != suite)
@@ -128,10 +130,12 @@ static json_t *describe_suite(const struct selection *selection, const struct su
                                         places[(*variant)->where], "role", variant_role(*variant)));
     free(picked.at);
     const struct assay_suite *about = suite->about;
-    return json_pack("{ss so so so sb so so}", "name", about->name, "help",
-                     text_json(about->help ? about->help : ""), "params", describe_params(suite),
-                     "sweep", text_json(about->sweep ? about->sweep : ""), "input",
-                     suite->takes_input, "buffers", describe_buffers(buffers), "variants",
+    return json_pack("{ss so so* so* so so sb so so}", "name", about->name, "help",
+                     text_json(about->help ? about->help : ""), "signature",
+                     about->signature ? text_json(about->signature) : NULL, "shapes",
+                     about->shapes ? text_json(about->shapes) : NULL, "params",
+                     describe_params(suite), "sweep", text_json(about->sweep ? about->sweep : ""),
+                     "input", suite->takes_input, "buffers", describe_buffers(buffers), "variants",
                      variants);
 }
 
@@ -147,14 +151,20 @@ static void print_suite(const json_t *suite)
 {
     size_t i;
     json_t *each;
-    printf("%s: %s\n", member_text(suite, "name"), member_text(suite, "help"));
+    printf("%s%s%s\n", member_text(suite, "name"), *member_text(suite, "help") ? ": " : "",
+           member_text(suite, "help"));
+    if (*member_text(suite, "signature"))
+        printf("  %s\n", member_text(suite, "signature"));
     json_array_foreach(json_object_get(suite, "params"), i, each) {
         char *setting =
-            text_format("%s=%s", member_text(each, "name"), member_text(each, "default"));
+            text_format("%s%s%s", member_text(each, "name"),
+                        *member_text(each, "default") ? "=" : "", member_text(each, "default"));
         printf("  %-20s  %s [%s]\n", setting, member_text(each, "help"),
                member_text(each, "takes"));
         free(setting);
     }
+    if (*member_text(suite, "shapes"))
+        printf("  shapes: %s\n", member_text(suite, "shapes"));
     if (*member_text(suite, "sweep"))
         printf("  also swept: %s\n", member_text(suite, "sweep"));
     printf("  buffers:");

@@ -72,7 +72,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option selection_options[] = {
-    {"param", 'p', "KEY=V[,V...]", 0, "Set a parameter; a list sweeps it", 0},
+    {"param", 'p', "KEY=V[,V...]", 0,
+     "Set a parameter; a list sweeps it, and so does 1Ki..1Gi. Keys such as m,n,k move together",
+     0},
     {"variant", KEY_VARIANT, "GLOB[,...]", 0, "Only these variants", 0},
     {"device", KEY_DEVICE, "N|all|none", 0, "Which GPU (default: 0, where there is one)", 0},
     {"input", KEY_INPUT, "FILE", 0,
@@ -82,7 +84,7 @@ static const struct argp_option selection_options[] = {
 };
 
 static const struct argp_option extent_options[] = {
-    {"quick", KEY_QUICK, NULL, 0, "Only the smallest of the default sizes", 0},
+    {"quick", KEY_QUICK, NULL, 0, "Only the first of the default sizes or shapes", 0},
     {"shard", KEY_SHARD, "I/N", 0, "Only part I, from 0, of N parts of the workloads", 0},
     {0},
 };
@@ -133,10 +135,10 @@ int shared_each_device(const struct shared_options *options, const struct select
 int shared_select(struct shared_options *options, struct selection *selection,
                   struct purpose purpose)
 {
-    const int status =
-        selection_open(selection, &options->request) ||
-        planner_open(&options->planner, selection, session_timeout(options->timeout, 0)) ||
-        selection_make(selection, purpose);
+    const int status = selection_open(selection, &options->request) ||
+                       planner_open(&options->planner, selection,
+                                    session_timeout(options->timeout, &(struct traffic){0})) ||
+                       selection_make(selection, purpose);
     planner_rest(&options->planner);
     return status ? -1 : 0;
 }
@@ -144,7 +146,13 @@ int shared_select(struct shared_options *options, struct selection *selection,
 static int expand_one(struct selection *selection, const struct workload *base, const void *context)
 {
     (void)context;
-    if (!base->input && !workload_is_given(base, SLOT_SIZE))
+    const struct suite *suite = base->suite;
+    for (int slot = SLOT_OWN; slot < suite->slots; slot++) {
+        if (suite_has_axis(suite, slot) && !workload_is_given(base, slot) &&
+            !suite->param[slot]->preset)
+            return fail("give every axis, as in -p %s=64", suite->param[slot]->name);
+    }
+    if (!suite->axes && !base->input && !workload_is_sized(base))
         return fail("give a size, as in -p size=1Mi, or an --input");
     return selection_add(selection, *base);
 }

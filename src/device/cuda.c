@@ -17,6 +17,7 @@ struct gpu {
     struct device device;
     struct queue queue;
     struct settings settings;
+    int capability; /* 90 for 9.0 */
     cudaEvent_t events[ROUND_SAMPLES][MARKS];
     unsigned marks[ROUND_SAMPLES]; /* how many of each sample's events this round has recorded */
     unsigned rounds;
@@ -150,6 +151,9 @@ static struct mismatch mismatch_of(const struct tally *tally)
         mismatch.first = ~tally->first[k] >> 16;
         mismatch.got |= (~tally->first[k] & 0xffff) << 16 * k;
     }
+    const uint32_t halves[] = {(uint32_t)(tally->worst >> 32), (uint32_t)tally->worst};
+    memcpy(&mismatch.worst, &halves[0], sizeof mismatch.worst);
+    memcpy(&mismatch.worst_bound, &halves[1], sizeof mismatch.worst_bound);
     return mismatch;
 }
 
@@ -217,6 +221,13 @@ static int move(struct device *device, unsigned shape, const void *from, size_t 
     return CUDA(launch_move(queue, shape, from, read, to, written));
 }
 
+static int compute(struct device *device, enum assay_math math, unsigned way, unsigned loops,
+                   double *flops)
+{
+    struct gpu *gpu = gpu_of(device);
+    return cuda_compute(gpu->queue, gpu->capability, math, way, loops, gpu->flush, flops);
+}
+
 /* The driver frees the rest with the process, which is about to end. */
 static void close_gpu(struct device *device)
 {
@@ -244,12 +255,15 @@ static int create(struct gpu *gpu)
 static int prove(struct gpu *gpu)
 {
     struct device *device = &gpu->device;
+    const uint32_t poison = match_pattern(POISON_A, ASSAY_U32);
     uint32_t words[64] = {0};
     const struct spans spans = {1,
                                 {{.data = (uint8_t *)gpu->flush + 256,
                                   .size = sizeof words,
                                   .word = 4,
-                                  .poison = POISON_A,
+                                  .type = ASSAY_U32,
+                                  .compared = sizeof words,
+                                  .poison = poison,
                                   .expected = gpu->flush}}};
     struct round round = {.samples = 1, .timed = true};
     gpu->pinned->signals.open = 1;
@@ -260,8 +274,8 @@ static int prove(struct gpu *gpu)
         return -1;
 
     const struct mismatch *mismatch = &round.sample[0].mismatch[0];
-    if (words[0] != POISON_A || words[63] != POISON_A || mismatch->unwritten != 64 ||
-        mismatch->got != POISON_A)
+    if (words[0] != poison || words[63] != poison || mismatch->unwritten != 64 ||
+        mismatch->got != poison)
         return fail("a small test kernel gave a wrong answer");
     return 0;
 }
@@ -304,6 +318,7 @@ struct device *cuda_device_new(int index, const struct cudaDeviceProp *propertie
         .explain = explain,
         .clock = read_clock,
         .move = move,
+        .compute = compute,
     };
     int kilohertz;
     if (CUDA(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index)))
@@ -317,6 +332,7 @@ struct device *cuda_device_new(int index, const struct cudaDeviceProp *propertie
                                   .move_shapes = move_shape_count,
                                   .close = close_gpu};
     gpu->queue.multiprocessors = (unsigned)properties->multiProcessorCount;
+    gpu->capability = 10 * properties->major + properties->minor;
     gpu->flush_size = 2 * (size_t)properties->l2CacheSize;
     if (!create(gpu) && !settings_save(&gpu->settings, index, properties) && !prove(gpu) &&
         !measure_step(gpu))

@@ -9,7 +9,7 @@ namespace
 {
 
 constexpr unsigned THREADS = 256;
-constexpr unsigned BATCH = 6;
+constexpr unsigned BATCH = 5;
 
 struct Batch {
     span at[BATCH];
@@ -19,9 +19,8 @@ struct Batch {
 struct Parts {
     size_t head, tail;
 
-    __device__ explicit Parts(const span &span)
-        : head(min((0 - (uintptr_t)span.data) % 16, span.size)),
-          tail(head + (span.size - head) / 16 * 16)
+    __device__ Parts(const uint8_t *data, size_t size)
+        : head(min((0 - (uintptr_t)data) % 16, size)), tail(head + (size - head) / 16 * 16)
     {
     }
 };
@@ -47,7 +46,7 @@ __global__ void prepare_kernel(Batch batch, stamp *stamps)
     share(0, span.before, 1, [&](size_t i) { poison(span.data - 1 - i); });
     share(0, span.after, 1, [&](size_t i) { poison(span.data + span.size + i); });
 
-    const Parts parts(span);
+    const Parts parts(span.data, span.size);
     auto set_byte = [&](size_t i) {
         span.data[i] = span.source ? span.source[i] : match_poison(span.poison, span.data + i, 1);
     };
@@ -84,14 +83,14 @@ __global__ void fingerprint_kernel(Batch batch, unsigned salt, unsigned which, c
 
 __device__ void compare(const span &span, mismatch &own)
 {
-    const Parts parts(span);
+    const Parts parts(span.data, span.compared);
     auto match_word = [&](size_t i) {
         match_words(&span, span.expected, i, i + span.word, &own);
         for (unsigned k = 0; span.wiped && k < span.word; k++)
             span.data[i + k] = 0;
     };
     share(0, parts.head, span.word, match_word);
-    share(parts.tail, span.size, span.word, match_word);
+    share(parts.tail, span.compared, span.word, match_word);
     share(parts.head, parts.tail, 16, [&](size_t i) {
         uint4 got = *(const uint4 *)(span.data + i);
         uint4 want = *(const uint4 *)(span.expected + i);
@@ -117,6 +116,11 @@ __global__ void verify_kernel(Batch batch, findings *findings)
         atomicAdd(&tally->before, own.before);
     if (own.after)
         atomicAdd(&tally->after, own.after);
+    /* Floats above zero are ordered like their bits. Looking first spares most of the atomics. */
+    const unsigned long long worst =
+        (unsigned long long)__float_as_uint(own.worst) << 32 | __float_as_uint(own.worst_bound);
+    if (worst > *(volatile unsigned long long *)&tally->worst)
+        atomicMax(&tally->worst, worst);
     if (own.wrong) {
         atomicAdd(&tally->wrong, own.wrong);
         atomicAdd(&tally->unwritten, own.unwritten);

@@ -8,8 +8,8 @@
 #include "device/match.h"
 
 enum {
-    ROUND_SAMPLES = 32,                   /* at most */
-    SAMPLE_SPANS = ASSAY_MAX_BUFFERS + 1, /* the buffers, then the scratch */
+    ROUND_SAMPLES = 32,                    /* at most */
+    SAMPLE_SPANS = ASSAY_BUFFER_SLOTS + 1, /* the buffers, then the scratch */
     FENCED_SIZE = 4 << 20,
 };
 
@@ -82,6 +82,10 @@ struct device_ops {
     /* Only reads and writes that many bytes, in one of device.move_shapes launch shapes. */
     int (*move)(struct device *device, unsigned shape, const void *from, size_t read, void *to,
                 size_t written);
+    /* Only does that arithmetic, on random data, for so many loops, and sets how much that is. Ways
+     * to do it count from 0; past the card's last, *flops is 0 and nothing is launched. */
+    int (*compute)(struct device *device, enum assay_math math, unsigned way, unsigned loops,
+                   double *flops);
 };
 
 struct device {

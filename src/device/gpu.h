@@ -47,6 +47,7 @@ struct queue {
 struct tally {
     unsigned long long wrong, unwritten, before, after;
     unsigned long long first[4];
+    unsigned long long worst; /* the bits of both floats, the share above the bound */
 };
 
 /* A multiprocessor's cycle counter and the GPU's timer, read together. */
@@ -59,7 +60,7 @@ enum { STAMPS = 256 };
 struct findings {
     unsigned long long fingerprint[2];
     double megahertz;
-    struct tally tallies[ASSAY_MAX_BUFFERS + 1];
+    struct tally tallies[ASSAY_BUFFER_SLOTS + 1];
 };
 
 /* In host memory that the GPU can reach. */
@@ -78,6 +79,10 @@ cudaError_t launch_fingerprint(struct queue queue, const struct span *spans, uns
                                struct findings *findings);
 cudaError_t launch_verify(struct queue queue, const struct span *spans, unsigned count,
                           struct findings *findings);
+
+/* cuda_compute.c: as device_ops.compute. `sink` is any memory of the GPU; it is not written. */
+int cuda_compute(struct queue queue, int capability, enum assay_math math, unsigned way,
+                 unsigned loops, void *sink, double *flops);
 
 /* cuda_timing.cu */
 extern const unsigned move_shape_count;

@@ -169,7 +169,6 @@ static void compare_piece(void *context, size_t begin, size_t end)
     if (memcmp(span->data + begin, span->expected + begin, end - begin) == 0)
         return;
     struct mismatch piece = {0};
-    struct mismatch *whole = comparison->mismatch;
 
     /* A variant may have left this thread in a mode that takes small numbers for zero. That stays
      * for the worker to find. */
@@ -179,14 +178,7 @@ static void compare_piece(void *context, size_t begin, size_t end)
     match_words(span, span->expected, begin, end, &piece);
     fesetenv(&mode);
 #pragma omp critical
-    {
-        if (piece.wrong && (!whole->wrong || piece.first < whole->first)) {
-            whole->first = piece.first;
-            whole->got = piece.got;
-        }
-        whole->wrong += piece.wrong;
-        whole->unwritten += piece.unwritten;
-    }
+    match_merge(comparison->mismatch, &piece);
 }
 
 static int verify(struct device *device, const struct spans *spans, unsigned sample)
@@ -198,7 +190,7 @@ static int verify(struct device *device, const struct spans *spans, unsigned sam
         mismatch->before = count_changed(&stencil, span->data - span->before, span->before);
         mismatch->after = count_changed(&stencil, span->data + span->size, span->after);
         if (span->expected)
-            in_pieces(span->size, compare_piece, &(struct comparison){span, mismatch});
+            in_pieces(span->compared, compare_piece, &(struct comparison){span, mismatch});
         if (span->wiped)
             zero(device, span->data, span->size);
     }

@@ -13,7 +13,10 @@ static void packet_param(struct packet *packet, struct assay_param *param)
 
 static void packet_suite(struct packet *packet, struct assay_suite *about, struct suite *suite)
 {
-    const char **texts[] = {&about->name, &about->help, &about->sweep, &about->huge};
+    const char **texts[] = {&about->name,          &about->help,      &about->sweep,
+                            &about->huge,          &about->signature, &about->types,
+                            &about->shapes,        &about->flops,     &about->bytes_read,
+                            &about->bytes_written, &about->stand_in};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         packet_text(packet, texts[i]);
     for (int i = 0; i < ASSAY_MAX_PARAMS; i++)
@@ -63,7 +66,8 @@ int description_read(struct description *description, struct registry *registry,
     }
     for (size_t i = 0; i < counts[1]; i++) {
         packet_variant(packet, &description->variants[i]);
-        if (registry_add_variant(registry, &description->variants[i]))
+        if (registry_add_variant(registry, &description->variants[i],
+                                 counts[0] ? description->suites : NULL))
             return -1;
     }
     return 0;

@@ -11,8 +11,13 @@ int registry_open(struct registry *registry, const text_list *plugins);
 /* Loads one more plug-in into this process, and returns its module. */
 const struct assay_module *registry_load(struct registry *registry, const char *path);
 
-/* For a module whose hooks are in another process. The suite's slots and variants are set here. */
+/* NULL, or what a hook has given to assay_fail since the last call. The caller frees it. */
+char *registry_take_message(void);
+
+/* For a module whose hooks are in another process. The suite's slots and variants are set here.
+ * `first` is the module's first suite, or NULL. */
 int registry_add_suite(struct registry *registry, struct suite suite);
-int registry_add_variant(struct registry *registry, const struct assay_variant *variant);
+int registry_add_variant(struct registry *registry, const struct assay_variant *variant,
+                         const struct assay_suite *first);
 
 #endif

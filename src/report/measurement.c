@@ -43,9 +43,12 @@ void measurement_add_to_row(const struct measurement *measurement, json_t *row)
                        samples > 1 ? reals_json(measurement->interval, 2) : NULL, "samples",
                        reals_json(measurement->quantiles, MIN(samples, REPORT_MAX_SAMPLES))));
 
-    /* An empty workload's rates are 0, which is no absence. */
+    /* An empty workload's rates are 0, and so is the error of an exact answer; neither is absent.
+     */
     json_object_update_new(row,
                            json_pack("{sf sf}", "bytes_per_second", 0., "items_per_second", 0.));
+    if (measurement->tolerant)
+        json_object_set_new(row, "worst_error", json_real(0));
 #define WRITE_FIGURE(name)     \
     if (measurement->name > 0) \
         json_object_set_new(row, #name, json_real(measurement->name));

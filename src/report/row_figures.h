@@ -3,18 +3,22 @@
 #ifndef REPORT_ROW_FIGURES_H
 #define REPORT_ROW_FIGURES_H
 
-#define ROW_FIGURES(X)  \
-    X(bytes_per_second) \
-    X(items_per_second) \
-    X(speedup)          \
-    X(ceiling_share)    \
-    X(peer_ratio)       \
-    X(sm_clock)         \
-    X(transfer_time)    \
-    X(ceiling_time)     \
-    X(wait_time)        \
-    X(host_time)        \
-    X(mean_time)
+#define ROW_FIGURES(X)       \
+    X(bytes_per_second)      \
+    X(items_per_second)      \
+    X(speedup)               \
+    X(ceiling_share)         \
+    X(peer_ratio)            \
+    X(sm_clock)              \
+    X(transfer_time)         \
+    X(ceiling_time)          \
+    X(wait_time)             \
+    X(host_time)             \
+    X(mean_time)             \
+    X(flops_per_second)      \
+    X(peak_flops_per_second) \
+    X(memory_time)           \
+    X(worst_error)
 
 /* ROW_FIGURES(ROW_FIGURE_MEMBER) declares them all in a struct. */
 #define ROW_FIGURE_MEMBER(name) double name;

@@ -18,6 +18,8 @@ static struct plan_record *record_of(struct planner *planner, const struct suite
 
 static const char *keep_name(struct planner *planner, const char *name)
 {
+    if (!name)
+        return NULL;
     LIST_EACH(kept, &planner->names) {
         if (strcmp(*kept, name) == 0)
             return *kept;
@@ -28,13 +30,14 @@ static const char *keep_name(struct planner *planner, const char *name)
 
 static void take_job(struct planner *planner, struct packet *payload, struct assay_job *job)
 {
-    const uint8_t *file = job->file;
+    const struct assay_job asked = *job;
     packet_job(payload, job);
-    job->file = file;
-    job->no_such_buffer = NULL;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
-        if (job->buffer[i].name)
-            job->buffer[i].name = keep_name(planner, job->buffer[i].name);
+    job->file = asked.file;
+    job->misuse = NULL;
+    memcpy(job->param_name, asked.param_name, sizeof job->param_name);
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        job->buffer[i].name = keep_name(planner, job->buffer[i].name);
+        job->buffer[i].length = keep_name(planner, job->buffer[i].length);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -11,7 +12,10 @@
 
 static double work_of(const struct progress *progress, const struct selected *selected)
 {
-    return progress->overhead + (double)selected->traffic.buffers / 2e9;
+    return progress->overhead +
+           (double)(selected->traffic.buffers +
+                    MIN(selected->traffic.cost - selected->traffic.size, 1U << 31)) /
+               2e9;
 }
 
 struct progress progress_start(const struct selection *selection, double overhead)

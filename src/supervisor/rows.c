@@ -4,18 +4,20 @@
 #include "report/context.h"
 #include "report/fields.h"
 
-/* A parameter has one JSON type whatever its value: an integer only where every reader holds all
+/* A parameter has one JSON type whatever its value: a number only where every reader holds all
  * of its values exactly. */
 static json_t *params_json(const struct workload *workload)
 {
     json_t *params = json_object();
-    for (int slot = 0; slot < workload->suite->slots; slot++) {
+    for (int slot = workload->suite->first_slot; slot < workload->suite->slots; slot++) {
         const struct assay_param *param = workload->suite->param[slot];
-        bool is_integer = !param->words && !param->ranges && param->max < (uint64_t)1 << 53;
+        bool is_number = !param->words && !param->ranges && param->max < (uint64_t)1 << 53;
         char *text = param_spell(param, workload->value[slot]);
         json_object_set_new(params, param->name,
-                            is_integer ? json_integer((json_int_t)workload->value[slot].lo)
-                                       : json_string(text));
+                            !is_number ? json_string(text)
+                            : param_is_real(param)
+                                ? json_real(assay_value_real(workload->value[slot]))
+                                : json_integer((json_int_t)workload->value[slot].lo));
         free(text);
     }
     return params;
@@ -31,6 +33,8 @@ json_t *rows_timed(const json_t *context, const struct workload *workload,
                                  member_text(context, "host_name"), "device",
                                  variant->where == ASSAY_CUDA ? context_device(context) : "cpu"));
     measurement_add_to_row(measurement, row);
+    if (measurement->stand_in)
+        json_object_set_new(row, "stand_in", json_string(workload->suite->about->stand_in));
     free(name);
     return row;
 }

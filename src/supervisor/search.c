@@ -32,14 +32,19 @@ struct search {
     int code;
 };
 
+static bool is_small(const struct selected *selected)
+{
+    return selected->traffic.buffers < SMALL_BYTES && selected->traffic.cost < SMALL_BYTES;
+}
+
 static bool check_smaller(void *context, const struct workload *workload,
                           const struct assay_variant *variant, struct failure *failure)
 {
     struct selected selected = selected_plan(*workload);
     struct answer answer;
     LIST_ADD(&selected.variants, variant);
-    const struct order order = {
-        .mode = MODE_CHECK, .repeats = selected.traffic.buffers < SMALL_BYTES ? SHRINK_REPEATS : 0};
+    const struct order order = {.mode = MODE_CHECK,
+                                .repeats = is_small(&selected) ? SHRINK_REPEATS : 0};
     const bool failed =
         !session_ask(context, &selected, variant, order, &answer) && answer_failed(&answer);
     if (failed)
@@ -163,7 +168,7 @@ static unsigned repeats_for(const struct selection *selection, const struct sele
     if (selection->workloads.count <= FEW_WORKLOADS)
         return NAMED_REPEATS;
     const bool has_turn = (selected - selection->workloads.at) % REPEATED_EVERY == 0;
-    return has_turn && selected->traffic.buffers < SMALL_BYTES ? SWEEP_REPEATS : 0;
+    return has_turn && is_small(selected) ? SWEEP_REPEATS : 0;
 }
 
 static bool is_dropped(struct search *search, const struct suite *suite,
@@ -181,7 +186,7 @@ static int check_case(struct search *search, const struct selected *selected,
     progress_step(&search->progress, selected, variant);
     /* Holding the reference to itself finds a varying answer, but is not worth minutes. */
     const bool is_idle = variant == &reference_variant && selected->variants.count > 1 &&
-                         !selected->typed && workload_size(&selected->workload) > 1 << 30;
+                         !selected->typed && selected->traffic.cost > 1 << 30;
     if (selected->planned == PLAN_REFUSES || is_idle || is_dropped(search, suite, variant)) {
         progress_discount(&search->progress, selected);
         return 0;
@@ -226,8 +231,8 @@ static int vouch(struct search *search, const struct suite *suite, const char **
     *known = "no known answers";
     if (!suite->has_known_answers)
         return 0;
-    if (link_ask(&search->session->link, order, session_timeout(search->session->timeout, 0),
-                 &answer))
+    if (link_ask(&search->session->link, order,
+                 session_timeout(search->session->timeout, &(struct traffic){0}), &answer))
         return -1;
     *known = answer_failed(&answer) ? "known answers missed" : "known answers met";
     if (answer_failed(&answer))
@@ -244,6 +249,7 @@ static int check_suite(struct search *search, const struct suite *suite)
     const size_t right = search->tally.right;
     const size_t failed = search->tally.failed;
     size_t workloads = 0;
+    size_t refused = 0;
     const char *known = NULL;
     int status = 0;
     LIST_EACH(selected, &search->session->selection->workloads) {
@@ -252,6 +258,7 @@ static int check_suite(struct search *search, const struct suite *suite)
             continue;
         status = known ? 0 : vouch(search, suite, &known);
         workloads += selected->planned != PLAN_REFUSES;
+        refused += selected->planned == PLAN_REFUSES;
         for (size_t i = 0; i < selected->variants.count && !status; i++)
             status = check_case(search, selected, selected->variants.at[i], &suite_failed);
     }
@@ -259,9 +266,12 @@ static int check_suite(struct search *search, const struct suite *suite)
     if (status || !known)
         return status;
     progress_clear(&search->progress);
-    printf("%-14s %-6s %4zu workloads, %5zu cases right, %zu failed; %s\n", suite->about->name,
+    printf("%-14s %-6s %4zu workloads, %5zu cases right, %zu failed; %s", suite->about->name,
            search->tally.failed > failed ? "FAILED" : "ok", workloads, search->tally.right - right,
            search->tally.failed - failed, known);
+    if (refused)
+        printf("; it refused %zu more workloads", refused);
+    putchar('\n');
     fflush(stdout);
     return 0;
 }

@@ -5,6 +5,7 @@
 
 #include "base/machine.h"
 #include "report/fields.h"
+#include "supervisor/standing.h"
 #include "worker/trace.h"
 
 static bool uses_gpu(const struct selected *selected)
@@ -13,7 +14,9 @@ static bool uses_gpu(const struct selected *selected)
         if ((*variant)->where == ASSAY_CUDA)
             return true;
     }
-    return false;
+    const struct suite *suite = selected->workload.suite;
+    return standing_may_be_needed(selected) &&
+           suite_variant(suite, suite->about->stand_in)->where == ASSAY_CUDA;
 }
 
 int session_gpu(const struct session *session)
@@ -94,6 +97,7 @@ int session_open(struct session *session)
 void session_close(struct session *session)
 {
     link_close(&session->link);
+    standing_forget(&session->standing);
     free(session->latest.at);
     free(session->replayed.at);
     session->latest.at = NULL;
@@ -101,11 +105,16 @@ void session_close(struct session *session)
     session->latest.count = session->replayed.count = 0;
 }
 
-double session_timeout(double chosen, uint64_t size)
+/* FLOPs add two minutes at most: a GPU does them at once, and a reference may need a stand-in. */
+double session_timeout(double chosen, const struct traffic *traffic)
 {
+    const double gib = 1 << 30;
     if (chosen > 0)
         return chosen;
-    return trace_is_profiled() ? INFINITY : floor(60 + 60 * (double)size / (1 << 30));
+    return trace_is_profiled()
+               ? INFINITY
+               : floor(60 +
+                       60 * fmin((double)traffic->cost, (double)traffic->size + 2 * gib) / gib);
 }
 
 /* Answers a case that cannot run here, and returns whether it is one. */
@@ -159,8 +168,9 @@ static bool is_lean(const struct session *session, const struct selected *select
            (session->room.gpu && uses_gpu(selected) && need > session->room.gpu);
 }
 
-int session_ask(struct session *session, const struct selected *selected,
-                const struct assay_variant *variant, struct order order, struct answer *answer)
+int session_ask_plainly(struct session *session, const struct selected *selected,
+                        const struct assay_variant *variant, struct order order,
+                        struct answer *answer)
 {
     const struct workload *workload = &selected->workload;
     if (answer_at_once(session, selected, variant->where == ASSAY_CUDA, answer)) {
@@ -171,13 +181,40 @@ int session_ask(struct session *session, const struct selected *selected,
     order.name = name;
     order.lean = is_lean(session, selected);
     const int status = link_ask(&session->link, order,
-                                session_timeout(session->timeout, workload_size(workload)), answer);
+                                session_timeout(session->timeout, &selected->traffic), answer);
     free(name);
     remember(session, workload, variant);
     if (!status && answer_failed(answer) && answer->blame != BLAME_MACHINE &&
         answer->draw != workload_draw(workload))
         text_append(&answer->message, "; on another input, that of draw=%" PRIu64, answer->draw);
     return status;
+}
+
+int session_ask(struct session *session, const struct selected *selected,
+                const struct assay_variant *variant, struct order order, struct answer *answer)
+{
+    const struct standing *standing = &session->standing;
+    /* Whoever asks for the reference's own output is willing to wait for it. */
+    if (!standing_may_be_needed(selected) ||
+        (order.mode == MODE_EMIT && variant == &reference_variant))
+        return session_ask_plainly(session, selected, variant, order, answer);
+    if (answer_at_once(session, selected, variant->where == ASSAY_CUDA, answer))
+        return 0;
+    if (standing_decide(session, selected))
+        return -1;
+    if (answer_failed(&standing->failure)) {
+        *answer = answer_of(standing->failure.result, standing->failure.blame,
+                            text_copy(standing->failure.message));
+        answer->draw = workload_draw(&selected->workload);
+        return 0;
+    }
+    order.stand_in = standing->reference_seconds > 0;
+    if (!order.stand_in || variant != &reference_variant)
+        return session_ask_plainly(session, selected, variant, order, answer);
+    *answer = answer_of(SKIPPED_CASE, BLAME_SUITE,
+                        text_format("it is too slow at this size, so %s stands in",
+                                    selected->workload.suite->about->stand_in));
+    return 0;
 }
 
 struct failure session_failure(const struct session *session, const struct selected *selected,

@@ -27,6 +27,13 @@ struct replayed {
     unsigned count;
 };
 
+/* Whether the stand-in takes the reference's place in the latest workload that needed asking. */
+struct standing {
+    char *workload;
+    double reference_seconds; /* as estimated; 0 where the reference keeps its place */
+    struct answer failure;    /* of the suite, where the stand-in could not be held to it */
+};
+
 struct session {
     /* Set by the caller. */
     const struct selection *selection;
@@ -38,6 +45,7 @@ struct session {
     struct link link;
     struct room room;
     const char *no_gpu; /* why GPU cases are skipped, or NULL */
+    struct standing standing;
     LIST(struct latest_case) latest;
     LIST(struct replayed) replayed; /* replay.c's */
 };
@@ -58,13 +66,18 @@ int session_gpu(const struct session *session);
 int session_ask(struct session *session, const struct selected *selected,
                 const struct assay_variant *variant, struct order order, struct answer *answer);
 
+/* Likewise, but only ever against the reference. */
+int session_ask_plainly(struct session *session, const struct selected *selected,
+                        const struct assay_variant *variant, struct order order,
+                        struct answer *answer);
+
 /* The failure of the case that was last asked for, which takes over the answer. What is the suite's
  * fault becomes a failure of its reference. */
 struct failure session_failure(const struct session *session, const struct selected *selected,
                                const struct assay_variant *variant, struct answer *answer);
 
-/* Seconds for a case of that size, where the user gave `chosen`, or 0. */
-double session_timeout(double chosen, uint64_t size);
+/* Seconds for a case, where the user gave `chosen`, or 0. */
+double session_timeout(double chosen, const struct traffic *traffic);
 
 /* The exit code that an answer calls for. */
 int session_exit_code(const struct answer *answer);

@@ -4,9 +4,8 @@
 
 #include "worker/workspace.h"
 
-/* Of a kernel that only reads and writes as many bytes as the workload, in its fastest launch
- * shape. It overwrites the GPU's work buffers. */
-int ceiling_measure(const struct workspace *workspace, double *time);
+/* Sets workspace->ceiling. It overwrites the GPU's work buffers. */
+int ceiling_measure(struct workspace *workspace);
 
 /* Of a kernel that does nothing. */
 int ceiling_empty_kernel(struct device *gpu, double *time);

@@ -34,7 +34,10 @@ static int repeat(struct runner *runner, unsigned calls, variant_list *ungated)
     const uint64_t started = number_now();
     int status = 0;
     do {
-        const unsigned now = MIN(calls, ROUND_SAMPLES);
+        /* A slow case gets fewer, but two at least. */
+        const double affordable =
+            fmax(2, 20 * runner->device->patience / fmax(runner->call_time, 1));
+        const unsigned now = (unsigned)fmin(MIN(calls, ROUND_SAMPLES), affordable);
         status = call_behind_gate(runner, now, ungated);
         calls -= now;
     } while (!status && calls && (double)(number_now() - started) < runner->device->patience);
@@ -60,7 +63,7 @@ static int call_placed(struct runner *runner, enum placement placement, const ch
 
 bool checks_want_fences(const struct assay_job *job)
 {
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         if (buffer_is_read(&job->buffer[i]))
             return job->size < FENCED_SIZE;
     }
@@ -88,7 +91,10 @@ static int call_in_other_places(struct runner *runner)
 int checks_run(struct runner *runner, unsigned repeats, variant_list *ungated)
 {
     const bool is_spared = runner->side == ON_HOST && !repeats;
-    if (runner->job.size > (is_spared ? ONE_HOST_CALL_ABOVE : ONE_CALL_ABOVE))
+    const bool is_reference = runner->variant == &reference_variant;
+    const uint64_t cost = job_traffic(&runner->job).cost;
+    if (runner->job.size > ONE_CALL_ABOVE || (is_spared && cost > ONE_HOST_CALL_ABOVE) ||
+        (is_reference && cost > ONE_CALL_ABOVE))
         return runner_call(runner);
 
     int status = runner_call_alone(runner);

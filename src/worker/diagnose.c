@@ -4,12 +4,16 @@
 
 #include "base/number.h"
 #include "worker/leftovers.h"
+#include "worker/phase.h"
 
 #define ON_ANOTHER_STREAM "the work goes to another stream than job->stream"
 #define IN_ANOTHER_THREAD "a thread of it is still at work after run returns"
 
 /* Calls that take longer are too dear to repeat by the dozen. */
 #define QUICK_CALL_NS 5e6
+
+/* An error of more times its bound is no rounding. */
+#define ROUNDING_SHARE 16
 
 /* Each test returns whether the failure is of its kind. One that cannot be made says no. */
 
@@ -73,14 +77,14 @@ static bool needs_zeros(struct runner *runner)
     return right;
 }
 
-static bool works_in_scratch_hook(struct runner *runner)
+static bool works_in_untimed_hook(struct runner *runner)
 {
-    return runner->variant->scratch && !is_right_afresh(runner) &&
-           runner_show_input_to_scratch(runner) == 0 && runner_call(runner) == 0;
+    return (runner->variant->scratch || runner->variant->prepare) && !is_right_afresh(runner) &&
+           runner_show_input_to_hooks(runner) == 0 && runner_call(runner) == 0;
 }
 
 /* Of a call's output, with the same poison under it each time. */
-static uint64_t output_checksum(struct runner *runner, uint32_t around_input)
+static uint64_t output_checksum(struct runner *runner, enum pattern around_input)
 {
     const struct workspace *workspace = runner->workspace;
     runner->calls = 0;
@@ -99,7 +103,15 @@ static bool reads_outside(struct runner *runner)
            second == output_checksum(runner, POISON_B);
 }
 
-static bool is_intermittent(struct runner *runner, char **message)
+/* Whether the words that were wrong only just missed a tolerance, as they do where atomics add up
+ * floats in another order each time. */
+static bool is_rounding(const struct finding *finding)
+{
+    return finding->mismatch.worst > 1 && finding->mismatch.worst < ROUNDING_SHARE &&
+           !finding->mismatch.unwritten;
+}
+
+static bool is_intermittent(struct runner *runner, bool rounds, char **message)
 {
     const uint64_t deadline = number_now() + 100000000;
     unsigned calls = 1;
@@ -111,10 +123,12 @@ static bool is_intermittent(struct runner *runner, char **message)
         if (status && status != WRONG)
             return false;
         wrong += status == WRONG;
+        rounds &= !status || is_rounding(&runner->finding);
     }
     if (wrong < calls)
-        text_append(message, "; wrong in only %u of %u calls: a race, or state kept between calls",
-                    wrong, calls);
+        text_append(message, "; wrong in only %u of %u calls: %s", wrong, calls,
+                    rounds ? "its rounding varies from call to call, and at times passes the bound"
+                           : "a race, or state kept between calls");
     return wrong < calls;
 }
 
@@ -132,7 +146,7 @@ static struct answer wrong(enum cause cause, char *message, const char *hint)
 static struct answer find_cause(struct runner *runner, char *message)
 {
     const struct finding finding = runner->finding;
-    const bool wrote = finding.mismatch.unwritten < finding.mismatch.wrong;
+    const bool wrote = finding.mismatch.unwritten < finding.mismatch.wrong || *finding.verdict;
     runner->range = NULL;
     if (finding.late || comes_right_later(runner))
         return wrong(CAUSE_UNTIMED_WORK, message,
@@ -140,22 +154,24 @@ static struct answer find_cause(struct runner *runner, char *message)
     if (wrote && gave_the_other_answer(runner))
         return wrong(CAUSE_KEPT_ANSWER, message,
                      "it is the output for an earlier input: an answer kept from an earlier call");
-    if (is_on_another_stream(runner))
+    if (!is_rounding(&finding) && is_on_another_stream(runner))
         return wrong(CAUSE_UNTIMED_WORK, message,
                      "right only where the whole GPU is idle around the call: " ON_ANOTHER_STREAM);
     runner->isolated = true;
-    if (wrote && reads_outside(runner))
+    if (wrote && !runner->judges && reads_outside(runner))
         return wrong(CAUSE_READS_OUTSIDE, message,
                      "the output depends on bytes outside an input: it reads past the input");
-    if (is_intermittent(runner, &message))
+    if (is_intermittent(runner, is_rounding(&finding), &message))
         return wrong(CAUSE_INTERMITTENT, message, NULL);
     if (wrote && needs_zeros(runner))
         return wrong(CAUSE_NOT_ZEROED, message,
                      "right only where the output and scratch start as zeros: they are not zeroed");
-    if (works_in_scratch_hook(runner))
-        return wrong(
-            CAUSE_UNTIMED_WORK, message,
-            "right only where its scratch hook has seen the input: the work belongs in run");
+    if (works_in_untimed_hook(runner)) {
+        text_append(&message,
+                    "; right only where its %s hook has seen the input: the work belongs in run",
+                    runner->variant->prepare ? "prepare" : "scratch");
+        return wrong(CAUSE_UNTIMED_WORK, message, NULL);
+    }
     return wrong(wrote ? CAUSE_UNKNOWN : CAUSE_UNWRITTEN, message, NULL);
 }
 
@@ -172,13 +188,27 @@ struct answer diagnose(struct runner *runner)
                                          i == SCRATCH ? "the scratch" : runner->job.buffer[i].name),
                      NULL);
     if (!mismatch->wrong)
-        return find_cause(runner, text_copy("its output changed after the call had ended"));
+        return find_cause(runner, text_copy(*finding->verdict
+                                                ? finding->verdict
+                                                : "its output changed after the call had ended"));
 
     const struct assay_buffer *buffer = &runner->job.buffer[i];
     const struct example *example = runner->example;
+    struct assay_buffer counted = *buffer;
+    counted.count = buffer->use == ASSAY_IN ? buffer->count : example->valid[i];
     const struct arena *right = buffer->use == ASSAY_IN ? example->initial : example->expected;
-    char *message =
-        finding_wrong_words(mismatch, buffer, &runner->span[i], right[ON_HOST].buffer[i]);
+    char *message = finding_wrong_words(mismatch, &counted, right[ON_HOST].buffer[i]);
     return buffer->use == ASSAY_IN ? wrong(CAUSE_CHANGES_INPUT, message, NULL)
                                    : find_cause(runner, message);
+}
+
+/* An error that took the GPU with it comes of a variant's kernel, whichever call reported it. Any
+ * other is the variant's only where its hook returned it. */
+struct answer diagnose_error(struct device *device, int status)
+{
+    char *message = text_copy(error_text());
+    if (device->ops->drain(device))
+        return phase_failure(CRASH, message);
+    return status == HOOK_FAILED ? phase_failure(HOOK_ERROR, message)
+                                 : answer_of(HOOK_ERROR, BLAME_MACHINE, message);
 }

@@ -7,4 +7,7 @@
 /* Call it straight after the round that was wrong. The answer blames the variant. */
 struct answer diagnose(struct runner *runner);
 
+/* For a call that returned -1 or HOOK_FAILED. */
+struct answer diagnose_error(struct device *device, int status);
+
 #endif

@@ -14,7 +14,7 @@ static int write_hex(int fd, const struct assay_buffer *buffer)
     char text[1 << 16];
     size_t length = 0;
     for (size_t i = 0, in_item = 0; i < buffer->count; i++) {
-        uint64_t bits = match_load((const uint8_t *)buffer->data + i * word, word);
+        uint64_t bits = assay_load_bits((const uint8_t *)buffer->data + i * word, word);
         for (unsigned digit = 2 * word; digit--;)
             text[length++] = "0123456789abcdef"[bits >> 4 * digit & 15];
         bool is_last = i + 1 == buffer->count;
@@ -31,7 +31,7 @@ static int write_hex(int fd, const struct assay_buffer *buffer)
 
 int emit_outputs(int fd, const struct assay_job *job, bool hex)
 {
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         const struct assay_buffer *buffer = &job->buffer[i];
         if (buffer_is_written(buffer) &&
             (hex ? write_hex(fd, buffer) : file_write_all(fd, buffer->data, assay_bytes(buffer))))

@@ -5,8 +5,12 @@
 #include "base/checksum.h"
 #include "base/fp_mode.h"
 #include "base/number.h"
+#include "case/buffers.h"
+#include "worker/bound.h"
 #include "worker/finding.h"
 #include "worker/phase.h"
+#include "worker/stand_in.h"
+#include "worker/stock.h"
 #include "worker/trace.h"
 
 /* Neither of the variants' patterns, so that an output which the reference fails to write shows. */
@@ -29,23 +33,11 @@ uint64_t example_checksum(const struct workspace *workspace, const struct arena 
                           bool (*counts)(const struct assay_buffer *buffer))
 {
     uint64_t whole = 0;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         if (counts(&workspace->job.buffer[i]))
             whole = 3 * whole + checksum_buffer(&workspace->job.buffer[i], arena->buffer[i]);
     }
     return whole;
-}
-
-static void fill_random(uint8_t *bytes, size_t size, uint64_t draw, unsigned stream)
-{
-    const size_t words = size / 8;
-#pragma omp parallel for schedule(static) if (size >= PARALLEL_BYTES)
-    for (size_t i = 0; i < words; i++) {
-        uint64_t word = assay_random(draw, stream, i);
-        memcpy(bytes + 8 * i, &word, 8);
-    }
-    uint64_t last = assay_random(draw, stream, words);
-    memcpy(bytes + 8 * words, &last, size % 8);
 }
 
 /* A call of one of the suite's hooks, between guards. */
@@ -59,8 +51,8 @@ static struct guarded_call call_on(const struct workspace *workspace, uint64_t d
                                    const struct arena *first, const struct arena *second)
 {
     struct guarded_call call = {0};
-    uint8_t *data[ASSAY_MAX_BUFFERS];
-    for (unsigned i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    uint8_t *data[ASSAY_BUFFER_SLOTS];
+    for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         if (!(data[i] = first->buffer[i] ? first->buffer[i] : second->buffer[i]))
             continue;
         struct span *span = &call.spans.at[call.spans.count++];
@@ -106,9 +98,9 @@ static int make_input(const struct workspace *workspace, struct example *example
         call_on(workspace, example->draw, &example->initial[ON_HOST], &example->expected[ON_HOST]);
     const struct assay_job *job = &call.job;
     host->ops->prepare(host, &call.spans);
-    for (unsigned i = 0; i < ASSAY_MAX_BUFFERS && !job->file; i++) {
+    for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS && !job->file; i++) {
         if (buffer_is_read(&job->buffer[i]))
-            fill_random(job->buffer[i].data, assay_bytes(&job->buffer[i]), job->draw, i);
+            stock_fill(&job->buffer[i], job->draw, i);
     }
     void (*hook)(const struct assay_job *) =
         job->file ? workspace->suite->load : workspace->suite->fill;
@@ -119,38 +111,83 @@ static int make_input(const struct workspace *workspace, struct example *example
                         failure);
 }
 
-/* The reference reads the only copy of the input, so checksums stand in for a comparison. */
-static int make_expected(const struct workspace *workspace, struct example *example,
+/* Sets how much of each output counts. */
+static int read_lengths(struct example *example, const struct assay_job *job,
+                        struct answer *failure)
+{
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        const struct assay_buffer *buffer = &job->buffer[i];
+        const size_t room = buffer->count / buffer_item(buffer);
+        example->valid[i] = buffer->count;
+        if (!buffer->length || !buffer_is_written(buffer))
+            continue;
+        const double length = assay_get(&job->buffer[job_slot(job, buffer->length)], 0);
+        if (length < 0 || length > (double)room)
+            return blame_suite(failure, CAUSE_UNKNOWN,
+                               text_format("the reference gives %s = %.0f, and %s has room for %zu",
+                                           buffer->length, length, buffer->name, room));
+        example->valid[i] = (size_t)length * buffer_item(buffer);
+    }
+    return 0;
+}
+
+static int call_reference(const struct workspace *workspace, struct example *example,
+                          const struct guarded_call *call, struct answer *failure)
+{
+    const uint64_t started = number_now();
+    workspace->suite->reference(&call->job);
+    example->reference_time = (double)(number_now() - started);
+    const char *mode = fp_mode_reset();
+    if (mode)
+        return blame_suite(failure, CAUSE_FP_MODE, text_format("the reference left %s", mode));
+    return check_guards(workspace->device[ON_HOST], call, "the reference", failure);
+}
+
+static int judge_reference(const struct workspace *workspace, const struct guarded_call *call,
+                           struct answer *failure)
+{
+    if (!workspace->suite->judge)
+        return 0;
+    phase_during(BLAME_SUITE, "in the suite's judge hook");
+    const char *why = workspace->suite->judge(&call->job, &call->job);
+    fp_mode_reset();
+    return why ? blame_suite(
+                     failure, CAUSE_UNKNOWN,
+                     text_format("the suite's judge refuses the reference's own answer: %s", why))
+               : check_guards(workspace->device[ON_HOST], call, "the suite's judge hook", failure);
+}
+
+/* The reference reads the only copy of the input, so checksums take the place of a comparison. */
+static int make_expected(struct workspace *workspace, struct example *example,
                          struct answer *failure)
 {
     struct device *host = workspace->device[ON_HOST];
     uint8_t *const *initial = example->initial[ON_HOST].buffer;
     struct guarded_call call =
         call_on(workspace, example->draw, &example->expected[ON_HOST], &example->initial[ON_HOST]);
-    uint64_t sums[ASSAY_MAX_BUFFERS] = {0};
-    example->input_checksum = 0;
+    uint64_t sums[ASSAY_BUFFER_SLOTS] = {0};
+    example->input_checksum = example->constant_checksum = 0;
     LIST_EACH(span, &call.spans) {
+        const struct assay_buffer *buffer = &call.job.buffer[span->index];
         if (!(span->source = initial[span->index]))
             continue;
-        sums[span->index] = checksum_buffer(&call.job.buffer[span->index], span->source);
+        sums[span->index] = checksum_buffer(buffer, span->source);
         example->input_checksum = 3 * example->input_checksum + sums[span->index];
+        example->constant_checksum += buffer->constant ? sums[span->index] : 0;
     }
     host->ops->prepare(host, &call.spans);
 
-    const uint64_t started = number_now();
-    workspace->suite->reference(&call.job);
-    example->reference_time = (double)(number_now() - started);
-
-    const char *mode = fp_mode_reset();
-    if (mode)
-        return blame_suite(failure, CAUSE_FP_MODE, text_format("the reference left %s", mode));
-    if (check_guards(host, &call, "the reference", failure))
+    if ((workspace->stand_in ? stand_in_answer(workspace, example, failure)
+                             : call_reference(workspace, example, &call, failure)) ||
+        read_lengths(example, &call.job, failure) || judge_reference(workspace, &call, failure))
         return -1;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         const struct assay_buffer *buffer = &call.job.buffer[i];
         if (initial[i] && checksum_buffer(buffer, initial[i]) != sums[i])
             return blame_suite(failure, CAUSE_CHANGES_INPUT,
-                               text_format("the reference changed an input: %s", buffer->name));
+                               text_format("the reference%s changed an input: %s",
+                                           workspace->suite->judge ? " or the judge" : "",
+                                           buffer->name));
     }
     return 0;
 }
@@ -169,7 +206,23 @@ static int blame_machine(struct answer *failure)
     return -1;
 }
 
-static int make(const struct workspace *workspace, struct example *example, struct answer *failure)
+static int upload_inputs(const struct workspace *workspace, struct example *example)
+{
+    if (lay_out(workspace, example, ON_GPU))
+        return -1;
+    const uint64_t started = number_now();
+    const int status =
+        workspace_copy(workspace, &example->initial[ON_GPU], &example->initial[ON_HOST]);
+    example->upload_time = (double)(number_now() - started);
+    return status;
+}
+
+static bool stands_in_on_gpu(const struct workspace *workspace)
+{
+    return workspace->stand_in && workspace->stand_in->where == ASSAY_CUDA;
+}
+
+static int make(struct workspace *workspace, struct example *example, struct answer *failure)
 {
     if (lay_out(workspace, example, ON_HOST))
         return blame_machine(failure);
@@ -179,10 +232,15 @@ static int make(const struct workspace *workspace, struct example *example, stru
     trace_push("input");
     int status = make_input(workspace, example, failure);
     trace_pop();
+    if (!status && stands_in_on_gpu(workspace) && upload_inputs(workspace, example))
+        status = blame_machine(failure);
     if (!status) {
-        phase_during(BLAME_SUITE, "in the reference");
+        phase_during(BLAME_SUITE,
+                     workspace->stand_in ? "in the suite's stand-in" : "in the reference");
         trace_push("reference");
         status = make_expected(workspace, example, failure);
+        if (!status && bound_outputs(workspace, example))
+            status = blame_machine(failure);
         trace_pop();
     }
     phase_enter(before);
@@ -193,12 +251,9 @@ static int make(const struct workspace *workspace, struct example *example, stru
 static int upload(const struct workspace *workspace, struct example *example)
 {
     trace_push("upload");
-    int status = lay_out(workspace, example, ON_GPU) ||
-                 workspace_copy(workspace, &example->expected[ON_GPU], &example->expected[ON_HOST]);
-    const uint64_t started = number_now();
-    status =
-        status || workspace_copy(workspace, &example->initial[ON_GPU], &example->initial[ON_HOST]);
-    example->upload_time = (double)(number_now() - started);
+    const int status =
+        (!stands_in_on_gpu(workspace) && upload_inputs(workspace, example)) ||
+        workspace_copy(workspace, &example->expected[ON_GPU], &example->expected[ON_HOST]);
     trace_pop();
     return status ? -1 : 0;
 }
@@ -210,7 +265,7 @@ struct example *example_get(struct workspace *workspace, uint64_t draw, enum sid
         draw == workspace->job.draw || workspace->lean ? &workspace->own : &workspace->other;
     if (!example->made || example->draw != draw) {
         example->draw = draw;
-        example->uploaded = false;
+        example->made = example->uploaded = false;
         example->made = make(workspace, example, failure) == 0;
     }
     if (example->made && side == ON_GPU && !example->uploaded &&

@@ -8,6 +8,7 @@ struct finding {
     unsigned index; /* of the buffer, where the mismatch is not all zero */
     struct mismatch mismatch;
     bool late;           /* an output or the scratch changed after the call had ended */
+    char verdict[256];   /* "", or what is wrong with an unordered or a judged output */
     bool superseded;     /* later calls have overwritten the outputs */
     const char *fp_mode; /* NULL, or what fp_mode_reset found */
 };
@@ -15,9 +16,9 @@ struct finding {
 /* "wrote 4 bytes past the end of out". The caller frees it, as also the next. */
 char *finding_stray_write(const struct mismatch *mismatch, const char *name);
 
-/* "out[3]: expected 0x01, got 0x02; 5 of 150 wrong". `span` describes the buffer, and `expected` is
- * all of its right words in the host's memory. */
+/* "out[3]: expected 0x01, got 0x02; 5 of 150 wrong". `expected` is all of the buffer's right words,
+ * in the host's memory. */
 char *finding_wrong_words(const struct mismatch *mismatch, const struct assay_buffer *buffer,
-                          const struct span *span, const uint8_t *expected);
+                          const uint8_t *expected);
 
 #endif

@@ -94,7 +94,7 @@ static int time_transfer(struct runner *runner)
     struct device *host = workspace->device[ON_HOST];
     if (workspace_make_room(workspace, ON_HOST))
         return -1;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         if (buffer_is_written(&runner->job.buffer[i]))
             host->ops->zero(host, workspace->work[ON_HOST].buffer[i],
                             assay_bytes(&runner->job.buffer[i]));
@@ -109,9 +109,9 @@ static int time_transfer(struct runner *runner)
 static int measure_yardsticks(struct runner *runner)
 {
     struct workspace *workspace = runner->workspace;
-    if (workspace->ceiling_time)
+    if (workspace->ceiling.memory_time)
         return 0;
-    return time_transfer(runner) || ceiling_measure(workspace, &workspace->ceiling_time) ? -1 : 0;
+    return time_transfer(runner) || ceiling_measure(workspace) ? -1 : 0;
 }
 
 static int sample_fully(struct runner *runner, struct samples *samples,

@@ -49,11 +49,14 @@ void phase_conclude(struct answer *answer)
     answer_free(answer);
 }
 
-void phase_no_such_buffer(long long slot)
+void phase_misuse(const char *format, ...)
 {
-    struct answer answer = phase_failure(
-        HOOK_ERROR, text_format("buffer %lld is out of range: a job has buffers 0 to %d%s", slot,
-                                ASSAY_MAX_BUFFERS - 1, *current.text ? "," : ""));
+    va_list args;
+    va_start(args, format);
+    char *message = text_vformat(format, args);
+    va_end(args);
+    text_append(&message, "%s", *current.text ? "," : "");
+    struct answer answer = phase_failure(HOOK_ERROR, message);
     answer.ends_worker = true;
     if (supervisor >= 0)
         phase_conclude(&answer);

@@ -22,7 +22,7 @@ struct answer phase_failure(enum result result, char *message);
 /* Sends the answer, and frees it. */
 void phase_conclude(struct answer *answer);
 
-/* A job's no_such_buffer. The hook that calls it cannot go on, so this answers and exits. */
-_Noreturn void phase_no_such_buffer(long long slot);
+/* A job's `misuse`. The hook that calls it cannot go on, so this answers and exits. */
+_Noreturn void phase_misuse(const char *format, ...) PRINTF(1);
 
 #endif

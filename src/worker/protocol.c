@@ -51,8 +51,10 @@ void packet_answer(struct packet *packet, struct answer *answer)
 void packet_job(struct packet *packet, struct assay_job *job)
 {
     PACKET_VALUE(packet, *job);
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++)
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         packet_text(packet, &job->buffer[i].name);
+        packet_text(packet, &job->buffer[i].length);
+    }
 }
 
 struct answer answer_in_phase(enum result result, char *message, const struct phase *phase)

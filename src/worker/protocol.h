@@ -27,6 +27,7 @@ struct order {
     const char *name;
     bool once;            /* time: a single sample */
     bool hex;             /* emit */
+    bool stand_in;        /* the suite's stand-in makes the expected output */
     bool lean;            /* memory holds only one input and its answer at a time */
     unsigned repeats;     /* check: further calls, for faults that strike now and then */
     struct assay_job job; /* plan */
@@ -69,6 +70,7 @@ struct answer {
     bool unfenced;    /* check: the device cannot put inputs beside unmapped pages */
     char *weakness;   /* check: NULL, or why this workload's check proves nothing */
 
+    double reference_time;          /* check: ns of one run of the reference */
     struct measurement measurement; /* time */
     struct packet payload;          /* load, plan, and a worker's first answer: its GPU as JSON */
 };

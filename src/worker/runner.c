@@ -1,10 +1,13 @@
 #include "worker/runner.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "base/fp_mode.h"
 #include "base/machine.h"
 #include "base/number.h"
+#include "plugin/registry.h"
+#include "worker/judge.h"
 #include "worker/phase.h"
 #include "worker/trace.h"
 
@@ -14,11 +17,33 @@ enum { ALIGNMENT = 64 };
 /* Which spans: a bit each. Outputs take in the in-outs and the scratch. */
 enum { INPUTS = 1, OUTPUTS = 2 };
 
+int runner_check_hook(const struct device *device, const char *hook, int status)
+{
+    char *message = status ? registry_take_message() : NULL;
+    if (message)
+        error_set("its %s hook: %s", hook, message);
+    else if (status)
+        device->ops->explain(hook, status);
+    free(message);
+    return status ? HOOK_FAILED : 0;
+}
+
 static int check_hook(const struct runner *runner, const char *hook, int status)
 {
-    if (status)
-        runner->device->ops->explain(hook, status);
-    return status ? HOOK_FAILED : 0;
+    return runner_check_hook(runner->device, hook, status);
+}
+
+/* One variant is prepared at a time, since its hooks may keep their state in globals. */
+static void release_prepared(struct workspace *workspace)
+{
+    struct runner *runner = workspace->prepared;
+    workspace->prepared = NULL;
+    if (runner && runner->variant->release && runner->device->ops->drain(runner->device) == 0) {
+        runner->variant->release(&runner->job);
+        fp_mode_reset();
+    }
+    if (runner)
+        runner->job.state = NULL;
 }
 
 static void release(struct runner *runner, int i)
@@ -59,10 +84,12 @@ static int move_to_fence(struct runner *runner, int i, enum placement placement)
     return 0;
 }
 
-int runner_place(struct runner *runner, enum placement placement, uint32_t poison)
+int runner_place(struct runner *runner, enum placement placement, enum pattern poison)
 {
+    release_prepared(runner->workspace);
+    runner->around_inputs = poison;
     runner->inputs_in_place = false;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         struct assay_buffer *buffer = &runner->job.buffer[i];
         struct span *span = &runner->span[i];
         if (buffer->use == ASSAY_ABSENT)
@@ -70,7 +97,6 @@ int runner_place(struct runner *runner, enum placement placement, uint32_t poiso
         release(runner, i);
         *span = workspace_span(runner->workspace, (unsigned)i,
                                runner->workspace->work[runner->side].buffer[i]);
-        span->poison = poison;
         if (placement == EXACT) {
             span->before = (uintptr_t)span->data % ALIGNMENT;
             span->after = 0;
@@ -105,15 +131,53 @@ static int call_scratch_hook(struct runner *runner, size_t *size)
     return check_hook(runner, "scratch", status);
 }
 
-static int make_scratch(struct runner *runner)
+/* For the untimed hooks. The buffers may still hold the input, and an earlier answer to it. */
+static int hide_data(struct runner *runner, bool but_constants)
 {
-    /* The buffers may still hold the input, and the last variant's answer to it. */
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    struct device *device = runner->device;
+    runner->inputs_in_place = false;
+    for (int i = 0; i < SAMPLE_SPANS; i++) {
         const struct span *span = &runner->span[i];
-        if (span->data && runner->device->ops->zero(runner->device, span->data, span->size))
+        if (!span->data)
+            continue;
+        if (but_constants && i != SCRATCH && runner->job.buffer[i].constant
+                ? device->ops->copy(device, span->data,
+                                    runner->example->initial[runner->side].buffer[i], span->size)
+                : device->ops->zero(device, span->data, span->size))
             return -1;
     }
+    return 0;
+}
+
+static int call_prepare_hook(struct runner *runner)
+{
+    release_prepared(runner->workspace);
+    void *state = NULL;
+    const int status =
+        check_hook(runner, "prepare", runner->variant->prepare(&runner->job, &state));
+    fp_mode_reset();
+    if (status)
+        return status;
+    runner->job.state = state;
+    runner->workspace->prepared = runner;
+    runner->prepared_constants = runner->example->constant_checksum;
+    return runner->device->ops->drain(runner->device);
+}
+
+static int keep_prepared(struct runner *runner)
+{
+    if (!runner->variant->prepare ||
+        (runner->workspace->prepared == runner &&
+         runner->prepared_constants == runner->example->constant_checksum))
+        return 0;
+    return hide_data(runner, true) ? -1 : call_prepare_hook(runner);
+}
+
+static int make_scratch(struct runner *runner)
+{
     size_t size = 0;
+    if (hide_data(runner, false))
+        return -1;
     if (call_scratch_hook(runner, &size))
         return HOOK_FAILED;
     if (size > param_size.max) {
@@ -137,8 +201,8 @@ static int allowed_cores(void)
     return cores;
 }
 
-int runner_open(struct runner *runner, struct workspace *workspace,
-                const struct assay_variant *variant)
+static void start(struct runner *runner, struct workspace *workspace,
+                  const struct assay_variant *variant)
 {
     const enum side side = variant->where == ASSAY_CUDA ? ON_GPU : ON_HOST;
     *runner = (struct runner){.workspace = workspace,
@@ -149,15 +213,38 @@ int runner_open(struct runner *runner, struct workspace *workspace,
     runner->job.arg = variant->arg;
     runner->job.threads = variant->where == ASSAY_CORES ? allowed_cores() : 1;
     runner->job.stream = runner->device->stream;
-    if (runner_use(runner, workspace->job.draw))
-        return NO_EXAMPLE;
-    if (workspace_make_room(workspace, side) || runner_place(runner, GUARDED, POISON_A))
+}
+
+static int take_buffers(struct runner *runner)
+{
+    if (workspace_make_room(runner->workspace, runner->side) ||
+        runner_place(runner, GUARDED, POISON_A))
         return -1;
-    return variant->scratch ? make_scratch(runner) : 0;
+    return runner->variant->scratch ? make_scratch(runner) : 0;
+}
+
+int runner_open(struct runner *runner, struct workspace *workspace,
+                const struct assay_variant *variant)
+{
+    start(runner, workspace, variant);
+    runner->judges = judge_is_needed(&workspace->job);
+    return runner_use(runner, workspace->job.draw) ? NO_EXAMPLE : take_buffers(runner);
+}
+
+int runner_open_to_make(struct runner *runner, struct workspace *workspace,
+                        const struct assay_variant *variant, struct example *example)
+{
+    start(runner, workspace, variant);
+    runner->makes = true;
+    runner->example = example;
+    runner->job.draw = example->draw;
+    return take_buffers(runner);
 }
 
 void runner_close(struct runner *runner)
 {
+    if (runner->workspace->prepared == runner)
+        release_prepared(runner->workspace);
     for (int i = 0; i < SAMPLE_SPANS; i++)
         release(runner, i);
     answer_free(&runner->failure);
@@ -182,19 +269,29 @@ static struct spans gather(const struct runner *runner, const struct example *ex
         if (i == SCRATCH)
             continue;
         span->source = example->initial[runner->side].buffer[i];
-        span->expected =
-            is_input(runner, i) ? span->source : example->expected[runner->side].buffer[i];
-        span->wiped = wipes_inputs && is_input(runner, i);
+        if (is_input(runner, i)) {
+            span->expected = span->source;
+            span->wiped = wipes_inputs;
+        } else if (!runner->makes && !runner->job.buffer[i].unordered &&
+                   !runner->job.buffer[i].judged) {
+            span->expected = example->expected[runner->side].buffer[i];
+            span->compared = example->valid[i] * span->word;
+            span->tolerance = example->tolerance[i];
+        }
     }
     return spans;
 }
 
-static int prepare(struct runner *runner)
+static int fill_buffers(struct runner *runner)
 {
-    const uint32_t poison = runner->zeroed ? 0 : runner->calls % 2 ? POISON_B : POISON_A;
+    const enum pattern pattern = runner->calls % 2 ? POISON_B : POISON_A;
     for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
-        if (!is_input(runner, i))
-            runner->span[i].poison = poison;
+        struct span *span = &runner->span[i];
+        if (is_input(runner, i))
+            span->poison = match_pattern(runner->around_inputs, span->type);
+        else if (span->data)
+            span->poison =
+                runner->zeroed ? 0 : match_pattern(pattern, i == SCRATCH ? ASSAY_F32 : span->type);
     }
     const struct spans spans = gather(runner, runner->example,
                                       runner->inputs_in_place ? OUTPUTS : INPUTS | OUTPUTS, false);
@@ -276,7 +373,7 @@ static int take_sample(struct runner *runner, unsigned sample)
     const bool apart = runner->finish_apart;
     const int first_verified = apart ? INPUTS : device->is_gpu ? INPUTS | OUTPUTS : OUTPUTS;
     runner->calls++;
-    if (prepare(runner))
+    if (fill_buffers(runner))
         return -1;
     const struct spans outputs = gather(runner, runner->example, OUTPUTS, false);
     int status = run_between_marks(runner, sample);
@@ -300,6 +397,7 @@ static bool is_wrong(struct runner *runner, const struct sample *sample, bool on
     finding->late = !only_inputs && sample->fingerprint[0] != sample->fingerprint[1];
     for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
         const struct mismatch *mismatch = &sample->mismatch[i];
+        runner->worst_error = fmaxf(runner->worst_error, mismatch->worst);
         if (only_inputs ? is_input(runner, i) && mismatch->wrong
                         : mismatch->wrong || mismatch->before || mismatch->after) {
             finding->index = i;
@@ -322,10 +420,9 @@ static int examine(struct runner *runner, const struct round *round)
     return runner->finding.fp_mode ? WRONG : 0;
 }
 
-int runner_round(struct runner *runner, struct round *round)
+static int take_round(struct runner *runner, struct round *round)
 {
     struct device *device = runner->device;
-    const uint64_t started = number_now();
     runner->finding = (struct finding){0};
     round->threaded = runner->job.threads > 1;
     int status = device->ops->begin(device, round);
@@ -338,8 +435,46 @@ int runner_round(struct runner *runner, struct round *round)
         status = verify(runner, round->samples - 1, INPUTS, false);
     if (device->ops->end(device))
         return -1;
-    runner->call_time = (double)(number_now() - started) / round->samples;
     return status ? status : examine(runner, round);
+}
+
+/* 0 where the unordered and the judged outputs are right. */
+static int judge(struct runner *runner, const struct example *example, struct finding *finding)
+{
+    if (runner_fetch(runner))
+        return -1;
+    char *verdict = judge_outputs(runner->workspace, example, &runner->worst_error);
+    snprintf(finding->verdict, sizeof finding->verdict, "%s", verdict ? verdict : "");
+    free(verdict);
+    return verdict ? WRONG : 0;
+}
+
+/* The host must see each call's outputs before the next call overwrites them. */
+static int take_judged_round(struct runner *runner, struct round *round)
+{
+    struct round single = {.samples = 1, .gate = round->gate, .timed = round->timed};
+    int status = 0;
+    round->gate_failed = false;
+    for (unsigned i = 0; i < round->samples && !status; i++) {
+        if (!(status = take_round(runner, &single)))
+            status = judge(runner, runner->example, &runner->finding);
+        round->sample[i] = single.sample[0];
+        if (single.gate_failed) {
+            round->gate_failed = true;
+            single.gate = GATE_BRIEF;
+        }
+    }
+    return status;
+}
+
+int runner_round(struct runner *runner, struct round *round)
+{
+    int status = keep_prepared(runner);
+    const uint64_t started = number_now();
+    if (!status)
+        status = runner->judges ? take_judged_round(runner, round) : take_round(runner, round);
+    runner->call_time = (double)(number_now() - started) / round->samples;
+    return status;
 }
 
 int runner_call(struct runner *runner)
@@ -366,31 +501,31 @@ bool runner_outputs_match(struct runner *runner, const struct example *example)
     bool match = !device->ops->end(device) && !failed;
     LIST_EACH(span, &spans)
         match &= !round.sample[0].mismatch[span->index].wrong;
-    return match;
+    return match && !(runner->judges && judge(runner, example, &(struct finding){0}));
 }
 
-int runner_show_input_to_scratch(struct runner *runner)
+int runner_show_input_to_hooks(struct runner *runner)
 {
     struct device *device = runner->device;
     runner->inputs_in_place = false;
-    if (prepare(runner) || device->ops->drain(device))
+    if (fill_buffers(runner) || device->ops->drain(device))
         return -1;
     runner->inputs_in_place = false;
-    return call_scratch_hook(runner, &(size_t){0}) ? HOOK_FAILED : device->ops->drain(device);
+    if (runner->variant->scratch && call_scratch_hook(runner, &(size_t){0}))
+        return HOOK_FAILED;
+    return runner->variant->prepare ? call_prepare_hook(runner) : device->ops->drain(device);
 }
 
 int runner_fetch(struct runner *runner)
 {
-    struct workspace *workspace = runner->workspace;
-    if (runner->side == ON_HOST)
-        return 0;
-    struct arena outputs = workspace->work[ON_GPU];
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
-        if (!buffer_is_written(&runner->job.buffer[i]))
-            outputs.buffer[i] = NULL;
+    struct device *device = runner->device;
+    if (workspace_make_room(runner->workspace, ON_HOST))
+        return -1;
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        if (buffer_is_written(&runner->job.buffer[i]) &&
+            device->ops->copy(device, runner->workspace->work[ON_HOST].buffer[i],
+                              runner->span[i].data, runner->span[i].size))
+            return -1;
     }
-    return workspace_make_room(workspace, ON_HOST) ||
-                   workspace_copy(workspace, &workspace->work[ON_HOST], &outputs)
-               ? -1
-               : 0;
+    return 0;
 }

@@ -15,7 +15,7 @@ enum {
     NO_EXAMPLE = 3,  /* runner.failure says why */
 };
 
-enum { SCRATCH = ASSAY_MAX_BUFFERS }; /* its index among the spans */
+enum { SCRATCH = ASSAY_BUFFER_SLOTS }; /* its index among the spans */
 
 enum placement {
     GUARDED,      /* guard bytes around every buffer */
@@ -34,6 +34,11 @@ struct runner {
     struct span span[SAMPLE_SPANS];
     void *owned[SAMPLE_SPANS];
     bool inputs_in_place;
+    bool makes;  /* it makes the example's answer, so its outputs are not compared */
+    bool judges; /* some output is unordered or judged, which takes the host after each call */
+    enum pattern around_inputs;
+    uint64_t prepared_constants; /* their checksum when `prepare` was called */
+    float worst_error;           /* of all calls, as a share of its bound */
     unsigned calls;
     double call_time; /* ns of the wall clock that a call of the last round took, with its checks */
 
@@ -51,13 +56,18 @@ struct runner {
  * where this fails. */
 int runner_open(struct runner *runner, struct workspace *workspace,
                 const struct assay_variant *variant);
+
+/* Likewise, for a stand-in that is to make the answer of an example which has only its input. */
+int runner_open_to_make(struct runner *runner, struct workspace *workspace,
+                        const struct assay_variant *variant, struct example *example);
+
 void runner_close(struct runner *runner);
 
 /* Later calls get the input of this draw. */
 int runner_use(struct runner *runner, uint64_t draw);
 
-/* Later calls get their buffers so placed, with `poison` around the inputs. */
-int runner_place(struct runner *runner, enum placement placement, uint32_t poison);
+/* Later calls get their buffers so placed, with that poison around the inputs. */
+int runner_place(struct runner *runner, enum placement placement, enum pattern poison);
 
 /* round->samples calls. On the host, the round is cut short at a wrong one. */
 int runner_round(struct runner *runner, struct round *round);
@@ -71,10 +81,14 @@ int runner_call_alone(struct runner *runner);
 /* Whether the outputs, as they now are, pass for the example's. */
 bool runner_outputs_match(struct runner *runner, const struct example *example);
 
-/* Puts the input in place and calls the scratch hook again, which runner_open never lets see it. */
-int runner_show_input_to_scratch(struct runner *runner);
+/* Puts the input in place and calls the scratch and prepare hooks again, which never see it else.
+ */
+int runner_show_input_to_hooks(struct runner *runner);
 
-/* Brings what the last GUARDED call wrote into the host's work buffers. */
+/* Brings what the last call wrote into the host's work buffers. */
 int runner_fetch(struct runner *runner);
+
+/* Words the status that a variant's hook returned, and returns HOOK_FAILED; 0 for 0. */
+int runner_check_hook(const struct device *device, const char *hook, int status);
 
 #endif

@@ -1,6 +1,7 @@
 #include "worker/serve_case.h"
 
 #include "base/fp_mode.h"
+#include "plugin/registry.h"
 #include "worker/checks.h"
 #include "worker/diagnose.h"
 #include "worker/emit.h"
@@ -15,24 +16,14 @@ static struct answer machine_error(void)
     return answer_of(HOOK_ERROR, BLAME_MACHINE, text_copy(error_text()));
 }
 
-/* An error that took the GPU with it comes of a variant's kernel, whichever call reported it. Any
- * other is the variant's only where its hook returned it. */
-static struct answer failed_call(struct device *device, int status)
-{
-    char *message = text_copy(error_text());
-    if (device->ops->drain(device))
-        return phase_failure(CRASH, message);
-    return status == HOOK_FAILED ? phase_failure(HOOK_ERROR, message)
-                                 : answer_of(HOOK_ERROR, BLAME_MACHINE, message);
-}
-
 /* A reference that leaves words unwritten, or whose answer varies, would fail a right variant. So
  * before one is blamed, the reference must give its own answer again, over other poison. */
 static void confirm_reference(struct workspace *workspace, uint64_t draw, struct answer *answer)
 {
     struct runner runner;
-    phase_during(BLAME_SUITE, "in the reference");
-    if (runner_open(&runner, workspace, &reference_variant) == 0 &&
+    phase_during(BLAME_SUITE, workspace->stand_in ? "in the suite's stand-in" : "in the reference");
+    if (runner_open(&runner, workspace,
+                    workspace->stand_in ? workspace->stand_in : &reference_variant) == 0 &&
         runner_use(&runner, draw) == 0 && runner_call(&runner) == WRONG) {
         answer_free(answer);
         *answer = diagnose(&runner);
@@ -57,6 +48,9 @@ static struct answer wrong_answer(struct runner *runner)
     else if (may_be_right && phase.blame == BLAME_VARIANT)
         confirm_reference(runner->workspace, phase.draw, &answer);
     answer.draw = phase.draw;
+    if (runner->workspace->stand_in && may_be_right)
+        text_append(&answer.message, "; what is expected comes from the stand-in, %s",
+                    runner->workspace->stand_in->name);
     return answer;
 }
 
@@ -81,7 +75,9 @@ static int profile(struct runner *runner, const char *name)
 
 static int emit(const struct worker *worker, const struct arena *outputs, bool hex)
 {
-    const struct assay_job job = workspace_job(&worker->workspace, outputs->buffer, 0);
+    struct assay_job job = workspace_job(&worker->workspace, outputs->buffer, 0);
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++)
+        job.buffer[i].count = worker->workspace.own.valid[i];
     const struct phase before = phase_enter((struct phase){
         .text = "while its output was written", .blame = BLAME_MACHINE, .waits = true});
     const int status = emit_outputs(worker->output, &job, hex);
@@ -139,7 +135,7 @@ static struct answer try_variant(struct worker *worker, const struct assay_varia
         answer = runner.failure;
         runner.failure = (struct answer){0};
     } else if (status) {
-        answer = status == WRONG ? wrong_answer(&runner) : failed_call(runner.device, status);
+        answer = status == WRONG ? wrong_answer(&runner) : diagnose_error(runner.device, status);
     }
     runner_close(&runner);
     return answer;
@@ -153,10 +149,16 @@ static struct answer set_up(struct worker *worker, const struct assay_variant *v
     const int status = variant->setup();
     fp_mode_reset();
     leftovers_restore();
-    if (status ? device->ops->explain("setup", status) : device->ops->drain(device))
-        return failed_call(device, HOOK_FAILED);
+    if (runner_check_hook(device, "setup", status) || device->ops->drain(device))
+        return diagnose_error(device, HOOK_FAILED);
     LIST_ADD(&worker->set_up, variant);
     return (struct answer){0};
+}
+
+static struct device *device_of(const struct workspace *workspace,
+                                const struct assay_variant *variant)
+{
+    return workspace->device[variant->where == ASSAY_CUDA ? ON_GPU : ON_HOST];
 }
 
 /* With the workload in hand. */
@@ -165,12 +167,20 @@ static struct answer serve(struct worker *worker, const struct assay_variant *va
 {
     struct workspace *workspace = &worker->workspace;
     struct answer answer = {0};
+    if (workspace->stand_in) {
+        const struct phase before = phase_during(BLAME_SUITE, "in the suite's stand-in");
+        answer = set_up(worker, workspace->stand_in, device_of(workspace, workspace->stand_in));
+        phase_enter(before);
+        if (answer_failed(&answer))
+            return answer;
+    }
     const struct example *example = example_get(workspace, workspace->job.draw, ON_HOST, &answer);
     if (!example)
         return answer;
     if (order->mode == MODE_EMIT && variant == &reference_variant)
         return emit(worker, &example->expected[ON_HOST], order->hex) ? machine_error() : answer;
 
+    const double reference_time = example->reference_time;
     char *weakness = order->mode == MODE_TIME || order->mode == MODE_CHECK
                          ? weakness_of(workspace, example)
                          : NULL;
@@ -184,6 +194,7 @@ static struct answer serve(struct worker *worker, const struct assay_variant *va
     if (!answer_failed(&answer))
         answer = try_variant(worker, variant, order);
     answer.weakness = weakness;
+    answer.reference_time = reference_time;
     return answer;
 }
 
@@ -192,7 +203,7 @@ static const char *ask_declines(const struct assay_variant *variant, struct assa
     if (!variant->declines)
         return NULL;
     job.arg = variant->arg;
-    job.no_such_buffer = phase_no_such_buffer;
+    job.misuse = phase_misuse;
     phase_during(BLAME_VARIANT, "in its declines hook");
     const char *why = variant->declines(&job);
     fp_mode_reset();
@@ -217,16 +228,21 @@ struct answer serve_case(struct worker *worker, const struct order *order)
     fp_mode_reset();
 
     const char *declined = ask_declines(variant, job);
-    struct device *device = workspace->device[variant->where == ASSAY_CUDA ? ON_GPU : ON_HOST];
+    struct device *device = device_of(workspace, variant);
     if (declined || !device)
         return answer_of(SKIPPED_CASE, BLAME_VARIANT,
                          text_copy(declined ? declined : "there is no GPU"));
 
+    const struct assay_variant *stand_in =
+        order->stand_in ? suite_variant(workload.suite, workload.suite->about->stand_in) : NULL;
+    if (stand_in && ask_declines(stand_in, job))
+        stand_in = NULL;
     phase_during(variant == &reference_variant ? BLAME_SUITE : BLAME_VARIANT, "");
-    workspace_take(workspace, &workload, &job, order->lean);
+    workspace_take(workspace, &workload, &job, order->lean, stand_in);
     struct answer answer = serve(worker, variant, device, order);
     if (answer_failed(&answer) && answer.cause != CAUSE_WEAK_CHECK)
         workspace_forget(workspace);
     answer.ends_worker |= answer.result == CRASH;
+    free(registry_take_message());
     return answer;
 }

@@ -71,8 +71,11 @@ static void add_gpu_figures(struct measurement *measurement, const struct worksp
     const double limit = samples->device->top_megahertz;
     const double seen = samples_median(samples, CLOCKS);
     measurement->sm_clock = fmin(rint(seen ? seen : conditions->idle_megahertz), limit);
-    measurement->ceiling_time = workspace->ceiling_time;
-    measurement->ceiling_share = workspace->ceiling_time / measurement->time;
+    measurement->ceiling_time = workspace->ceiling.time;
+    measurement->ceiling_share = workspace->ceiling.time / measurement->time;
+    measurement->peak_flops_per_second = workspace->ceiling.peak;
+    if (workspace->job.flops > 0)
+        measurement->memory_time = workspace->ceiling.memory_time;
     measurement->transfer_time = workspace->transfer_time;
 
     if (!samples->gated)
@@ -93,20 +96,24 @@ static void add_gpu_figures(struct measurement *measurement, const struct worksp
 struct measurement summary_of(const struct runner *runner, const struct samples *samples,
                               const struct conditions *conditions)
 {
-    const struct traffic traffic = job_traffic(&runner->job);
     struct measurement measurement = {.threads = runner->job.threads,
                                       .checksum = runner->workspace->checksum,
                                       .input_checksum = conditions->input_checksum,
                                       .host_time = rint(samples_median(samples, HOST_TIMES))};
-    for (unsigned i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         measurement.has_input |= buffer_is_read(&runner->job.buffer[i]);
-        measurement.tolerant |=
-            buffer_is_written(&runner->job.buffer[i]) && match_is_tolerant(&runner->span[i]);
+        measurement.tolerant |= match_is_tolerant(runner->example->tolerance[i]);
     }
     add_times(&measurement, samples);
     measurement.bytes_per_second =
-        1e9 * (double)(traffic.read + traffic.written) / measurement.time;
+        1e9 * (job_bytes_read(&runner->job) + job_bytes_written(&runner->job)) / measurement.time;
     measurement.items_per_second = 1e9 * (double)runner->job.items / measurement.time;
+    measurement.flops_per_second = 1e9 * runner->job.flops / measurement.time;
+    measurement.worst_error = runner->worst_error;
+    measurement.stand_in = runner->workspace->stand_in;
+    if (runner->workspace->stand_in)
+        measurement_note(&measurement, "checked against %s, which stands in for the slow reference",
+                         runner->workspace->stand_in->name);
     note_method(&measurement, samples, conditions);
     if (runner->device->is_gpu && !trace_is_profiled())
         add_gpu_figures(&measurement, runner->workspace, samples, conditions);

@@ -2,7 +2,7 @@
 
 static uint64_t word_at(const struct span *span, const uint8_t *data, size_t at)
 {
-    return data ? match_load(data + at, span->word) : 0;
+    return data ? assay_load_bits(data + at, span->word) : 0;
 }
 
 /* Whether `idle`, or zeros where that is NULL, would pass for an answer that is something else. */
@@ -14,9 +14,9 @@ static bool would_pass(const struct span *expected, const uint8_t *idle)
         const uint64_t got = word_at(expected, idle, at);
         if (want == got)
             continue;
-        if (!match_tolerates(expected, want, got))
+        if (!match_tolerates(expected, want, got, &(struct mismatch){0}))
             return false;
-        differs |= match_real(want, expected->word) != match_real(got, expected->word);
+        differs |= assay_decode(expected->type, want) != assay_decode(expected->type, got);
     }
     return differs;
 }
@@ -24,18 +24,22 @@ static bool would_pass(const struct span *expected, const uint8_t *idle)
 static bool is_all_nan(const struct span *expected)
 {
     for (size_t at = 0; at < expected->size; at += expected->word) {
-        if (!isnan(match_real(word_at(expected, expected->data, at), expected->word)))
+        if (!isnan(assay_decode(expected->type, word_at(expected, expected->data, at))))
             return false;
     }
     return true;
 }
 
-static char *weakness_in(const struct span *expected, const uint8_t *initial, const char *name)
+static char *weakness_in(const struct span *expected, const uint8_t *initial, const char *name,
+                         bool cancels)
 {
-    if (!expected->is_real || !expected->size)
+    if (!expected->size)
         return NULL;
     if (is_all_nan(expected))
         return text_format("the reference's %s is all NaN; give the suite valid inputs", name);
+    /* A sum that has cancelled is zero, to within the rounding of its terms. */
+    if (cancels || !match_is_tolerant(expected->tolerance))
+        return NULL;
     if (would_pass(expected, NULL))
         return text_format("zeros would pass for all of %s; tighten its tolerance", name);
     if (initial && would_pass(expected, initial))
@@ -47,19 +51,22 @@ char *weakness_of(const struct workspace *workspace, const struct example *examp
 {
     char *first = NULL;
     uint64_t weak_bytes = 0;
-    for (unsigned i = 0; i < ASSAY_MAX_BUFFERS; i++) {
-        if (!buffer_is_written(&workspace->job.buffer[i]))
+    uint64_t all_bytes = 0;
+    for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        if (!buffer_is_written(&workspace->job.buffer[i]) || workspace->job.buffer[i].judged)
             continue;
-        const struct span expected =
-            workspace_span(workspace, i, example->expected[ON_HOST].buffer[i]);
+        struct span expected = workspace_span(workspace, i, example->expected[ON_HOST].buffer[i]);
+        expected.size = example->valid[i] * expected.word;
+        expected.tolerance = example->tolerance[i];
+        all_bytes += expected.size;
         char *why = weakness_in(&expected, example->initial[ON_HOST].buffer[i],
-                                workspace->job.buffer[i].name);
+                                workspace->job.buffer[i].name, example->cancels[i]);
         weak_bytes += why ? expected.size : 0;
         if (why && !first)
             first = text_format("the check proves nothing: %s", why);
         free(why);
     }
-    if (2 * weak_bytes >= job_traffic(&workspace->job).written)
+    if (2 * weak_bytes >= all_bytes)
         return first;
     free(first);
     return NULL;

@@ -32,24 +32,29 @@ static struct answer plan(const struct worker *worker, const struct suite *suite
     /* A plan that indexes job->buffer itself, and too far, writes on what follows the buffers. */
     struct {
         struct assay_job job;
-        struct assay_buffer spare[256];
+        struct assay_buffer spare[ASSAY_BUFFER_SLOTS];
     } room, untouched;
     const size_t rest = offsetof(struct assay_job, buffer) + sizeof room.job.buffer;
     memset(&room, 0, sizeof room);
     memcpy(&room.job, given, sizeof room.job);
     room.job.file = given->file ? worker->input->bytes : NULL;
-    room.job.no_such_buffer = phase_no_such_buffer;
+    room.job.misuse = phase_misuse;
     memcpy(&untouched, &room, sizeof room);
 
     phase_during(BLAME_SUITE, "in the suite's plan hook");
     if (suite_plan(suite, &room.job))
         return refusal(SKIPPED_CASE, BLAME_SUITE);
+    /* Of what follows them, these are the plan's to set. */
+    struct assay_job planned = room.job;
+    room.job.flops = room.job.bytes_read = room.job.bytes_written = room.job.math = 0;
+    memcpy(room.job.param_name, untouched.job.param_name, sizeof room.job.param_name);
     for (size_t at = rest; at < sizeof room; at++) {
         if (((const char *)&room)[at] != ((const char *)&untouched)[at])
-            phase_no_such_buffer(ASSAY_MAX_BUFFERS + (long long)((at - rest) / sizeof *room.spare));
+            assay_buffer_at(&untouched.job,
+                            ASSAY_BUFFER_SLOTS + (long long)((at - rest) / sizeof *room.spare));
     }
     struct answer answer = {0};
-    packet_job(&answer.payload, &room.job);
+    packet_job(&answer.payload, &planned);
     return answer;
 }
 

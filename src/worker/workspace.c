@@ -33,14 +33,15 @@ void workspace_forget(struct workspace *workspace)
     workspace->name = NULL;
     workspace->own.made = workspace->other.made = false;
     workspace->checksum = 0;
-    workspace->ceiling_time = workspace->transfer_time = 0;
+    workspace->ceiling = (struct ceiling){0};
+    workspace->transfer_time = 0;
 }
 
 void workspace_take(struct workspace *workspace, const struct workload *workload,
-                    const struct assay_job *job, bool lean)
+                    const struct assay_job *job, bool lean, const struct assay_variant *stand_in)
 {
     char *name = case_name(workload, NULL);
-    if (workspace->name && strcmp(workspace->name, name) == 0) {
+    if (workspace->name && strcmp(workspace->name, name) == 0 && workspace->stand_in == stand_in) {
         free(name);
         return;
     }
@@ -51,8 +52,19 @@ void workspace_take(struct workspace *workspace, const struct workload *workload
     workspace->name = name;
     workspace->suite = workload->suite->about;
     workspace->job = *job;
-    workspace->job.no_such_buffer = phase_no_such_buffer;
+    workspace->job.misuse = phase_misuse;
     workspace->lean = lean;
+    workspace->stand_in = stand_in;
+
+    bool any_is_judged = false;
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++)
+        any_is_judged |= job->buffer[i].judged && buffer_is_written(&job->buffer[i]);
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        struct assay_buffer *buffer = &workspace->job.buffer[i];
+        buffer->judged = workspace->suite->judge && buffer_is_written(buffer) &&
+                         (buffer->judged || !any_is_judged);
+        buffer->unordered &= buffer_is_written(buffer) && !buffer->judged;
+    }
 }
 
 void workspace_close(struct workspace *workspace)
@@ -69,9 +81,9 @@ int workspace_lay_out(const struct workspace *workspace, enum side side, struct 
                       bool (*holds)(const struct assay_buffer *buffer))
 {
     const struct assay_job *job = &workspace->job;
-    size_t start[ASSAY_MAX_BUFFERS];
+    size_t start[ASSAY_BUFFER_SLOTS];
     size_t end = 0;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         const size_t word = assay_type_size(job->buffer[i].type);
         start[i] = end + GUARD + job->misalign / word * word;
         if (holds(&job->buffer[i]))
@@ -84,7 +96,7 @@ int workspace_lay_out(const struct workspace *workspace, enum side side, struct 
             return -1;
         arena->capacity = roundup(end, (size_t)1 << 20);
     }
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++)
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++)
         arena->buffer[i] = holds(&job->buffer[i]) ? arena->base + start[i] : NULL;
     return 0;
 }
@@ -103,7 +115,7 @@ int workspace_copy(const struct workspace *workspace, const struct arena *to,
                    const struct arena *from)
 {
     struct device *gpu = workspace->device[ON_GPU];
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++) {
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         if (to->buffer[i] && from->buffer[i] &&
             gpu->ops->copy(gpu, to->buffer[i], from->buffer[i],
                            assay_bytes(&workspace->job.buffer[i])))
@@ -117,7 +129,7 @@ struct assay_job workspace_job(const struct workspace *workspace, uint8_t *const
 {
     struct assay_job job = workspace->job;
     job.draw = draw;
-    for (int i = 0; i < ASSAY_MAX_BUFFERS; i++)
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++)
         job.buffer[i].data = data[i];
     return job;
 }
@@ -131,8 +143,8 @@ struct span workspace_span(const struct workspace *workspace, unsigned i, uint8_
         .before = GUARD,
         .after = GUARD,
         .word = (unsigned)assay_type_size(buffer->type),
-        .is_real = buffer->type == ASSAY_F32 || buffer->type == ASSAY_F64,
-        .tolerance = buffer->tolerance,
+        .type = buffer->type,
+        .compared = assay_bytes(buffer),
         .index = i,
     };
 }

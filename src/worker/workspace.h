@@ -14,7 +14,7 @@ enum side { ON_HOST, ON_GPU, SIDES };
 struct arena {
     uint8_t *base;
     size_t capacity;
-    uint8_t *buffer[ASSAY_MAX_BUFFERS];
+    uint8_t *buffer[ASSAY_BUFFER_SLOTS];
 };
 
 /* One input of the workload, and the reference's answer to it. No variant sees this memory. */
@@ -22,30 +22,51 @@ struct example {
     bool made, uploaded;
     uint64_t draw;
     uint64_t input_checksum;
-    struct arena initial[SIDES];                     /* inputs and in-outs */
-    struct arena expected[SIDES];                    /* outputs and in-outs */
+    struct arena initial[SIDES];  /* inputs and in-outs */
+    struct arena expected[SIDES]; /* outputs and in-outs */
+    uint64_t constant_checksum;   /* of the constant inputs alone */
+
+    /* For each output. */
+    struct assay_tolerance tolerance[ASSAY_BUFFER_SLOTS];
+    size_t valid[ASSAY_BUFFER_SLOTS]; /* the elements that count, from the first */
+    bool cancels[ASSAY_BUFFER_SLOTS]; /* its automatic bound follows larger terms than itself */
+
     double making_time, reference_time, upload_time; /* ns */
 };
 
+/* What the GPU can do at best. Times are in ns. */
+struct ceiling {
+    double memory_time; /* of a kernel that only moves the workload's bytes */
+    double peak;        /* FLOP/s of its kind of arithmetic, where it has FLOPs and that is known */
+    double time;        /* the slower of the two; 0 where the peak is wanted and unknown */
+};
+
+struct runner;
+
 struct workspace {
-    struct device *device[SIDES];              /* NULL for a GPU that is not there */
-    struct arena work[SIDES];                  /* the buffers that variants are given */
-    uint8_t *fenced[SIDES][ASSAY_MAX_BUFFERS]; /* made when first needed */
-    struct example own, other;                 /* of the workload's draw, and of another */
+    struct device *device[SIDES];               /* NULL for a GPU that is not there */
+    struct arena work[SIDES];                   /* the buffers that variants are given */
+    uint8_t *fenced[SIDES][ASSAY_BUFFER_SLOTS]; /* made when first needed */
+    struct example own, other;                  /* of the workload's draw, and of another */
 
     char *name; /* of the workload; NULL where there is none */
     const struct assay_suite *suite;
-    struct assay_job job; /* planned; it points at no data */
-    bool lean;            /* memory is short, so `own` holds each example in turn */
+    struct assay_job job;                 /* planned; it points at no data */
+    bool lean;                            /* memory is short, so `own` holds each example in turn */
+    const struct assay_variant *stand_in; /* NULL, or what takes the reference's place */
+    struct runner *prepared;              /* the one whose `prepare` awaits its `release` */
 
     /* Each is 0 until a case that is timed needs it. */
     uint64_t checksum;
-    double ceiling_time, transfer_time;
+    struct ceiling ceiling;
+    double transfer_time;
+
+    double peaks[ASSAY_MATH_I8 + 1]; /* as measured so far */
 };
 
 /* Takes up the workload, unless it is in hand already. */
 void workspace_take(struct workspace *workspace, const struct workload *workload,
-                    const struct assay_job *job, bool lean);
+                    const struct assay_job *job, bool lean, const struct assay_variant *stand_in);
 
 /* After a wrong answer, whose stray writes may have reached the examples. */
 void workspace_forget(struct workspace *workspace);

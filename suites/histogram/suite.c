@@ -42,8 +42,8 @@ static inline void reshape(uint8_t *bytes, size_t size, enum data data, uint64_t
     if (data == CONSTANT)
         word = EACH_BYTE(assay_random(draw, HISTOGRAM_BYTES, 0) & 0xff);
     else if (data == SKEWED)
-        word &=
-            assay_random(draw, ASSAY_MAX_BUFFERS, i) & assay_random(draw, ASSAY_MAX_BUFFERS + 1, i);
+        word &= assay_random(draw, ASSAY_FIRST_STREAM, i) &
+                assay_random(draw, ASSAY_FIRST_STREAM + 1, i);
     else if (data == TEXT)
         word = printable(word);
     else

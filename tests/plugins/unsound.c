@@ -80,7 +80,7 @@ static const char *plan(struct assay_job *job)
         assay_declare(job, 1000, "z", ASSAY_OUT, ASSAY_F32, 1);
     struct assay_buffer *volatile buffers = job->buffer;
     if (has(job, PLAN_INDEXES_PAST))
-        buffers[ASSAY_MAX_BUFFERS + 2].count = 1;
+        buffers[ASSAY_BUFFER_SLOTS + 2].count = 1;
     return NULL;
 }
 
