@@ -12,6 +12,7 @@
 #include "worker/stand_in.h"
 #include "worker/stock.h"
 #include "worker/trace.h"
+#include "worker/unordered.h"
 
 /* Neither of the variants' patterns, so that an output which the reference fails to write shows. */
 #define POISON_REFERENCE 0x7ff96996U
@@ -241,6 +242,8 @@ static int make(struct workspace *workspace, struct example *example, struct ans
         status = make_expected(workspace, example, failure);
         if (!status && bound_outputs(workspace, example))
             status = blame_machine(failure);
+        if (!status)
+            unordered_hash(workspace, example);
         trace_pop();
     }
     phase_enter(before);

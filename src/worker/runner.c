@@ -522,9 +522,12 @@ int runner_fetch(struct runner *runner)
     if (workspace_make_room(runner->workspace, ON_HOST))
         return -1;
     for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        /* A judged output may have another length than the reference's. */
+        const struct span *span = &runner->span[i];
+        const size_t size =
+            runner->job.buffer[i].judged ? span->size : runner->example->valid[i] * span->word;
         if (buffer_is_written(&runner->job.buffer[i]) &&
-            device->ops->copy(device, runner->workspace->work[ON_HOST].buffer[i],
-                              runner->span[i].data, runner->span[i].size))
+            device->ops->copy(device, runner->workspace->work[ON_HOST].buffer[i], span->data, size))
             return -1;
     }
     return 0;

@@ -119,27 +119,44 @@ static bool move_together(const struct assay_buffer *a, const struct assay_buffe
            strcmp(a->length ? a->length : "", b->length ? b->length : "") == 0;
 }
 
+/* The table that buffer i is the first of, in the order of slots; else one with no columns. */
+static struct table table_from(const struct assay_job *job, const struct example *example,
+                               unsigned i, uint8_t *const *data)
+{
+    struct table table = {.job = job, .data = data};
+    for (unsigned k = 0; k < i && job->buffer[i].unordered; k++) {
+        if (move_together(&job->buffer[i], &job->buffer[k]))
+            return table;
+    }
+    for (int tolerant = 0; tolerant < 2 && job->buffer[i].unordered; tolerant++) {
+        table.rows = example->valid[i] / buffer_item(&job->buffer[i]);
+        for (unsigned k = i; k < ASSAY_BUFFER_SLOTS; k++) {
+            if (move_together(&job->buffer[i], &job->buffer[k]) &&
+                match_is_tolerant(example->tolerance[k]) == tolerant)
+                table.slot[table.columns++] = k;
+        }
+    }
+    return table;
+}
+
+void unordered_hash(const struct workspace *workspace, struct example *example)
+{
+    for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        const struct table table =
+            table_from(&workspace->job, example, i, example->expected[ON_HOST].buffer);
+        example->row_hash[i] = table.columns ? hash_rows(&table) : 0;
+    }
+}
+
 char *unordered_compare(const struct workspace *workspace, const struct example *example,
                         uint8_t *const *got, float *worst)
 {
-    const struct assay_job *job = &workspace->job;
-    bool is_done[ASSAY_BUFFER_SLOTS] = {false};
     char *message = NULL;
     for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS && !message; i++) {
-        if (!job->buffer[i].unordered || is_done[i])
-            continue;
-        struct table table = {
-            .job = job, .data = got, .rows = example->valid[i] / buffer_item(&job->buffer[i])};
-        for (int tolerant = 0; tolerant < 2; tolerant++) {
-            for (unsigned k = i; k < ASSAY_BUFFER_SLOTS; k++) {
-                if (move_together(&job->buffer[i], &job->buffer[k]) &&
-                    match_is_tolerant(example->tolerance[k]) == tolerant)
-                    is_done[table.slot[table.columns++] = k] = true;
-            }
-        }
+        struct table table = table_from(&workspace->job, example, i, got);
         struct table expected = table;
         expected.data = example->expected[ON_HOST].buffer;
-        if (hash_rows(&table) != hash_rows(&expected))
+        if (table.columns && hash_rows(&table) != example->row_hash[i])
             message = compare_sorted(workspace, example, &table, &expected, worst);
     }
     return message;

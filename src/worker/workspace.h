@@ -28,7 +28,8 @@ struct example {
 
     /* For each output. */
     struct assay_tolerance tolerance[ASSAY_BUFFER_SLOTS];
-    size_t valid[ASSAY_BUFFER_SLOTS]; /* the elements that count, from the first */
+    size_t valid[ASSAY_BUFFER_SLOTS];      /* the elements that count, from the first */
+    uint64_t row_hash[ASSAY_BUFFER_SLOTS]; /* of unordered items: the same in any order */
     bool cancels[ASSAY_BUFFER_SLOTS]; /* its automatic bound follows larger terms than itself */
 
     double making_time, reference_time, upload_time; /* ns */
