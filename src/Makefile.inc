@@ -84,6 +84,8 @@ assay_SOURCES += \
 	src/render/parts.h \
 	src/render/render.h \
 	src/render/table.c \
+	src/render/verdicts.c \
+	src/render/verdicts.h \
 	src/render/view.c \
 	src/render/view.h \
 	src/report/archive.c \

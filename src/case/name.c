@@ -4,13 +4,61 @@
 #include <string.h>
 
 #include "base/checksum.h"
-#include "base/text.h"
+
+static char *first_part(const char *text)
+{
+    return must(strndup(text, strcspn(text, ".")));
+}
+
+static const char *next_part(const char *text)
+{
+    const char *dot = strchrnul(text, '.');
+    return *dot ? dot + 1 : dot;
+}
+
+char *name_suite(const char *name)
+{
+    return first_part(name);
+}
+
+const char *name_settings(const char *name)
+{
+    return next_part(next_part(name));
+}
+
+const char *name_later_settings(const char *name)
+{
+    return next_part(name_settings(name));
+}
+
+char *name_value(const char *name, const char *key)
+{
+    const size_t length = strlen(key);
+    for (const char *setting = name_settings(name); *setting; setting = next_part(setting))
+        if (strncmp(setting, key, length) == 0 && setting[length] == '=')
+            return first_part(setting + length + 1);
+    return NULL;
+}
 
 char *name_workload(const char *name)
 {
-    const char *variant = strchrnul(name, '.');
-    const char *rest = *variant ? strchrnul(variant + 1, '.') : variant;
-    return text_format("%.*s%s", (int)(variant - name), name, rest);
+    return text_format("%.*s%s", (int)strcspn(name, "."), name, strchrnul(next_part(name), '.'));
+}
+
+char *name_case(const char *workload, const char *variant)
+{
+    return text_format("%.*s.%s%s", (int)strcspn(workload, "."), workload, variant,
+                       strchrnul(workload, '.'));
+}
+
+uint64_t name_shard(const char *workload, uint64_t count)
+{
+    return checksum_of(workload, strlen(workload)) % count;
+}
+
+bool name_has_wildcard(const char *pattern)
+{
+    return strpbrk(pattern, "*?[");
 }
 
 bool name_filter_picks(const char *filter, const char *name)
@@ -28,7 +76,30 @@ bool name_filter_picks(const char *filter, const char *name)
     return picks;
 }
 
-uint64_t name_shard(const char *workload, uint64_t count)
+bool name_glob_picks(const char *glob, const char *name)
 {
-    return checksum_of(workload, strlen(workload)) % count;
+    char *variant = first_part(next_part(name));
+    bool picks = fnmatch(glob, variant, 0) == 0;
+    free(variant);
+    return picks;
+}
+
+enum pick name_pick(const text_list *filters, const text_list *globs, const char *name)
+{
+    bool by_filter = !filters->count;
+    bool by_glob = !globs->count;
+    bool named = false;
+    LIST_EACH(filter, filters) {
+        if (!name_filter_picks(*filter, name))
+            continue;
+        by_filter = true;
+        named |= !name_has_wildcard(*filter) && strchr(*filter, '.');
+    }
+    LIST_EACH(glob, globs) {
+        if (!name_glob_picks(*glob, name))
+            continue;
+        by_glob = true;
+        named |= !name_has_wildcard(*glob);
+    }
+    return !by_filter || !by_glob ? PICK_NONE : named ? PICK_NAMED : PICK_MATCHED;
 }

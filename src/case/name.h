@@ -1,18 +1,49 @@
-/* Case names and the patterns that pick them, as text alone: stored reports are judged with no
- * suite at hand. */
+/* Case names, SUITE.VARIANT.KEY=VALUE..., and the patterns that pick them, as text alone: stored
+ * reports are compared with no suite at hand. The caller frees each char *. */
 #ifndef CASE_NAME_H
 #define CASE_NAME_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The name less its variant: "hash32.size=64Ki". The caller frees it. */
+#include "base/text.h"
+
+/* The suite of a case, a workload or a filter. */
+char *name_suite(const char *name);
+
+/* What follows a case's variant, "size=64Ki.len=4", or "". */
+const char *name_settings(const char *name);
+
+/* What follows its first setting, "len=4", or "". */
+const char *name_later_settings(const char *name);
+
+/* The value that a case's name gives to a key, or NULL. */
+char *name_value(const char *name, const char *key);
+
+/* The name less its variant: "hash32.size=64Ki". */
 char *name_workload(const char *name);
+
+/* The name of a workload's case. */
+char *name_case(const char *workload, const char *variant);
+
+/* The shard, of `count`, that a workload belongs to: the same in every build and selection. */
+uint64_t name_shard(const char *workload, uint64_t count);
+
+bool name_has_wildcard(const char *pattern);
 
 /* Whether a FILTER picks the case: as its suite, SUITE.VARIANT or whole name, or a glob of one. */
 bool name_filter_picks(const char *filter, const char *name);
 
-/* The shard, of `count`, that a workload belongs to: the same in every build and selection. */
-uint64_t name_shard(const char *workload, uint64_t count);
+/* Whether a --variant glob picks the case. */
+bool name_glob_picks(const char *glob, const char *name);
+
+enum pick {
+    PICK_NONE,
+    PICK_MATCHED,
+    PICK_NAMED, /* a pattern that picks it spells its variant out */
+};
+
+/* What FILTERs and --variant globs together make of a case. An empty list picks all. */
+enum pick name_pick(const text_list *filters, const text_list *globs, const char *name);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "case/name.h"
 
-#define WILDCARDS "*?["
-
 struct pattern {
     const char *text;
     bool names_unlisted; /* it matches no variant but those that are timed only when named */
@@ -19,23 +17,26 @@ struct picker {
     bool all_variants;
     bool any_suite; /* there are no filters at all */
     pattern_list filters, variants;
+    text_list filter_texts;         /* of `filters`; the strings are the request's */
+    const text_list *variant_texts; /* of `variants` */
 };
 
 bool filter_is_case(const char *filter)
 {
-    return strchr(filter, '=') && !strpbrk(filter, WILDCARDS);
+    return strchr(filter, '=') && !name_has_wildcard(filter);
 }
 
-static int add_filter(struct picker *picker, const char *text)
+static int add_filter(struct picker *picker, char *text)
 {
     LIST_ADD(&picker->filters, (struct pattern){.text = text});
-    if (strpbrk(text, WILDCARDS))
+    LIST_ADD(&picker->filter_texts, text);
+    if (name_has_wildcard(text))
         return 0;
-    char *copy = text_copy(text);
-    char *variant = copy;
-    const struct suite *suite = registry_suite(picker->registry, strsep(&variant, "."));
-    bool exists = suite && (!variant || suite_variant(suite, variant));
-    free(copy);
+    char *suite_name = name_suite(text);
+    const struct suite *suite = registry_suite(picker->registry, suite_name);
+    const char *variant = text + strlen(suite_name);
+    bool exists = suite && (!*variant || suite_variant(suite, variant + 1));
+    free(suite_name);
     return exists ? 0 : -1;
 }
 
@@ -63,8 +64,10 @@ struct picker *picker_new(const struct registry *registry, const struct request 
                           bool all_variants)
 {
     struct picker *picker = must(malloc(sizeof *picker));
-    *picker = (struct picker){
-        .registry = registry, .all_variants = all_variants, .any_suite = !request->filters.count};
+    *picker = (struct picker){.registry = registry,
+                              .all_variants = all_variants,
+                              .any_suite = !request->filters.count,
+                              .variant_texts = &request->variants};
     int status = 0;
     LIST_EACH(filter, &request->filters) {
         if (!status && !filter_is_case(*filter))
@@ -85,6 +88,7 @@ void picker_free(struct picker *picker)
     if (!picker)
         return;
     free(picker->filters.at);
+    free(picker->filter_texts.at);
     free(picker->variants.at);
     free(picker);
 }
@@ -118,33 +122,19 @@ bool picker_names(const struct picker *picker, const struct suite *suite)
     return starts_with_suite(picker, suite, false);
 }
 
-static bool pattern_picks(const struct pattern *pattern, bool is_filter, const char *name)
+static enum pick pick_case(const struct picker *picker, const char *name)
 {
-    return is_filter ? name_filter_picks(pattern->text, name)
-                     : fnmatch(pattern->text, name, 0) == 0;
+    enum pick pick = name_pick(&picker->filter_texts, picker->variant_texts, name);
+    LIST_EACH(glob, &picker->variants) {
+        if (pick != PICK_NONE && glob->names_unlisted && name_glob_picks(glob->text, name))
+            pick = PICK_NAMED;
+    }
+    return pick;
 }
 
-/* Whether any of the patterns picks the name. An empty list picks all. */
-static bool any_picks(const pattern_list *patterns, bool are_filters, const char *name, bool *named)
+static void credit(struct pattern *pattern, const struct assay_variant *variant)
 {
-    bool picks = !patterns->count;
-    LIST_EACH(pattern, patterns) {
-        if (!pattern_picks(pattern, are_filters, name))
-            continue;
-        picks = true;
-        bool spelled =
-            !strpbrk(pattern->text, WILDCARDS) && (!are_filters || strchr(pattern->text, '.'));
-        *named |= spelled || pattern->names_unlisted;
-    }
-    return picks;
-}
-
-static void credit(pattern_list *patterns, bool are_filters, const char *name, bool on_gpu)
-{
-    LIST_EACH(pattern, patterns) {
-        if (pattern_picks(pattern, are_filters, name))
-            *(on_gpu ? &pattern->picked_gpu : &pattern->picked_cpu) = true;
-    }
+    *(variant->where == ASSAY_CUDA ? &pattern->picked_gpu : &pattern->picked_cpu) = true;
 }
 
 void picker_pick(struct picker *picker, const struct workload *workload, variant_list *picked,
@@ -153,16 +143,17 @@ void picker_pick(struct picker *picker, const struct workload *workload, variant
     char *whole = case_name(workload, NULL);
     LIST_EACH(each, &workload->suite->variants) {
         const struct assay_variant *variant = *each;
-        char *name =
-            text_format("%s.%s%s", workload->suite->about->name, variant->name, strchr(whole, '.'));
-        bool is_named = false;
-        if (any_picks(&picker->filters, true, name, &is_named) &&
-            any_picks(&picker->variants, false, variant->name, &is_named) &&
-            (variant->role != ASSAY_CHECK_ONLY || picker->all_variants || is_named)) {
-            credit(&picker->filters, true, name, variant->where == ASSAY_CUDA);
+        char *name = name_case(whole, variant->name);
+        const enum pick pick = pick_case(picker, name);
+        const bool needs_naming = variant->role == ASSAY_CHECK_ONLY && !picker->all_variants;
+        if (pick >= (needs_naming ? PICK_NAMED : PICK_MATCHED)) {
+            LIST_EACH(filter, &picker->filters) {
+                if (name_filter_picks(filter->text, name))
+                    credit(filter, variant);
+            }
             picker_credit(picker, variant);
             LIST_ADD(picked, variant);
-            if (is_named)
+            if (pick == PICK_NAMED)
                 LIST_ADD(named, variant);
         }
         free(name);
@@ -172,7 +163,10 @@ void picker_pick(struct picker *picker, const struct workload *workload, variant
 
 void picker_credit(struct picker *picker, const struct assay_variant *variant)
 {
-    credit(&picker->variants, false, variant->name, variant->where == ASSAY_CUDA);
+    LIST_EACH(glob, &picker->variants) {
+        if (fnmatch(glob->text, variant->name, 0) == 0)
+            credit(glob, variant);
+    }
 }
 
 int picker_conclude(const struct picker *picker, const char **gpu_demand)

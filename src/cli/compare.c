@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "cli/regression_options.h"
+#include "render/verdicts.h"
 
 enum { RECORD = 0x100 };
 
@@ -49,7 +50,7 @@ static const struct argp argp = {
 
 int command_compare(int argc, char **argv)
 {
-    struct options options = {.regression.list_all = true};
+    struct options options = {0};
     struct report report;
     if (cli_parse(&argp, argc, argv, &options) || report_load(&report, options.paths[1]))
         return trouble();
@@ -57,8 +58,9 @@ int command_compare(int argc, char **argv)
     options.regression.exclude = options.paths[1];
     struct regression *regression =
         regression_open(options.paths[0], report.context, &options.regression);
-    int code =
-        regression ? regression_conclude(regression, &report, stdout, cli_colour()) : trouble();
+    int code = regression ? regression_conclude(regression, &report) : trouble();
+    if (regression)
+        verdicts_print(stdout, &report.outcome, VERDICT_SAME, cli_colour());
     if (regression && options.record && report_save(&report, options.paths[1]))
         code = trouble();
     regression_close(regression);

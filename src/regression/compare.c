@@ -5,7 +5,6 @@
 #include "regression/history.h"
 #include "regression/scope.h"
 #include "regression/verdict.h"
-#include "render/figure.h"
 #include "report/context.h"
 
 /* Past this, the card is not the one that the baseline knew. Two healthy H100s differ by 2%. */
@@ -67,18 +66,18 @@ struct comparison {
 
 static void compare_row(struct comparison *comparison, const struct row *row)
 {
-    struct ruling ruling = {
+    struct finding finding = {
         .name = text_copy(row->name),
         .verdict = VERDICT_NEW,
-        .gates = report_gates(comparison->report, row),
+        .counts = report_counts(comparison->report, row),
         .after = row->time,
     };
     const struct group *rows = groups_find(&comparison->regression->history.cases, row->name);
     if (rows && rows->members.count) {
         struct baseline was = history_baseline(rows);
-        verdict_reach(&ruling, row, &was, comparison->regression->options.floors);
-        if (ruling.gates)
-            poll_add(&comparison->noisy, ruling.verdict == VERDICT_NOISY);
+        verdict_reach(&finding, row, &was, comparison->regression->options.floors);
+        if (finding.counts)
+            poll_add(&comparison->noisy, finding.verdict == VERDICT_NOISY);
         if (row->sm_clock > 0 && was.sm_clock > 0)
             poll_add(&comparison->clock_moved,
                      fabs(row->sm_clock / was.sm_clock - 1) > MACHINE_MOVE);
@@ -86,9 +85,9 @@ static void compare_row(struct comparison *comparison, const struct row *row)
             poll_add(&comparison->ceiling_moved,
                      fabs(row->ceiling_time / was.ceiling_time - 1) > MACHINE_MOVE);
     } else {
-        ruling.note = text_copy("");
+        finding.note = text_copy("");
     }
-    LIST_ADD(&comparison->outcome.rulings, ruling);
+    LIST_ADD(&comparison->outcome.findings, finding);
 }
 
 /* The cases with no new time: failed, or selected and not there. */
@@ -101,9 +100,9 @@ static void compare_absent(struct comparison *comparison)
         groups_add(&skipped, skip->name, skip->message);
     LIST_EACH(failure, &report->failures) {
         groups_add(&failed, failure->name, failure);
-        LIST_ADD(&comparison->outcome.rulings,
-                 (struct ruling){text_copy(failure->name), text_copy(failure->kind), VERDICT_FAILED,
-                                 .gates = true});
+        LIST_ADD(&comparison->outcome.findings,
+                 (struct finding){text_copy(failure->name), text_copy(failure->kind),
+                                  VERDICT_FAILED, .counts = true});
     }
 
     struct scope scope = scope_of(report);
@@ -117,9 +116,9 @@ static void compare_absent(struct comparison *comparison)
             continue;
         char *note =
             skip ? text_format("skipped: %s", (const char *)skip->members.at[0]) : text_copy("");
-        LIST_ADD(&comparison->outcome.rulings,
-                 (struct ruling){text_copy(rows->key), note, VERDICT_MISSING,
-                                 report_gates(report, last), .before = last->time});
+        LIST_ADD(&comparison->outcome.findings,
+                 (struct finding){text_copy(rows->key), note, VERDICT_MISSING,
+                                  report_counts(report, last), .before = last->time});
     }
     scope_free(&scope);
     groups_free(&failed);
@@ -141,10 +140,10 @@ json_t *regression_suspects(struct regression *regression, const struct report *
 {
     struct outcome outcome = compare_all(regression, report).outcome;
     json_t *names = must(json_array());
-    LIST_EACH(ruling, &outcome.rulings)
-        if (ruling->gates &&
-            (ruling->verdict == VERDICT_SLOWER || ruling->verdict == VERDICT_NOISY))
-            json_array_append_new(names, text_json(ruling->name));
+    LIST_EACH(finding, &outcome.findings)
+        if (finding->counts &&
+            (finding->verdict == VERDICT_SLOWER || finding->verdict == VERDICT_NOISY))
+            json_array_append_new(names, text_json(finding->name));
     outcome_free(&outcome);
     return names;
 }
@@ -169,8 +168,8 @@ static void decide(struct comparison *comparison)
 {
     struct outcome *outcome = &comparison->outcome;
     size_t counts[VERDICT_COUNT] = {0};
-    LIST_EACH(ruling, &outcome->rulings)
-        counts[ruling->verdict] += ruling->gates;
+    LIST_EACH(finding, &outcome->findings)
+        counts[finding->verdict] += finding->counts;
 
     const char *doubt = why_undecided(comparison);
     if (counts[VERDICT_FAILED]) {
@@ -192,47 +191,22 @@ static void decide(struct comparison *comparison)
     free(tally);
     if (outcome->history)
         text_append(&outcome->summary, ", against %zu report%s", outcome->history,
-                    figure_plural(outcome->history));
+                    outcome->history == 1 ? "" : "s");
     else
         text_append(&outcome->summary, "; there is no history yet");
 }
 
-void regression_print(FILE *out, const struct outcome *outcome, enum verdict mildest, bool colour)
-{
-    if (outcome->differences.count)
-        fputs("Changed since the baseline:\n", out);
-    LIST_EACH(difference, &outcome->differences)
-        fprintf(out, "  %s\n", *difference);
-    if (outcome->differences.count)
-        fputc('\n', out);
-
-    struct grid grid = outcome_grid(outcome, VERDICT_FAILED, mildest);
-    grid_print(out, &grid, 2, colour);
-    if (grid.lines.count)
-        fputc('\n', out);
-    grid_free(&grid);
-
-    char *headline = outcome_headline(outcome);
-    tone_print(out, outcome_tone(outcome), colour, headline);
-    fputc('\n', out);
-    free(headline);
-}
-
-int regression_conclude(struct regression *regression, struct report *report, FILE *out,
-                        bool colour)
+int regression_conclude(struct regression *regression, struct report *report)
 {
     struct comparison comparison = compare_all(regression, report);
     struct outcome *outcome = &comparison.outcome;
-    outcome->judged = true;
+    outcome->has_verdict = true;
     outcome->accepted = report->outcome.accepted;
     outcome->history = regression->history.count;
     if (regression->history.newest)
         outcome->differences =
             context_differences(regression->history.newest->context, report->context);
     decide(&comparison);
-    if (out)
-        regression_print(out, outcome, regression->options.list_all ? VERDICT_SAME : VERDICT_FASTER,
-                         colour);
     report_set_outcome(report, *outcome);
     return outcome->code;
 }

@@ -3,7 +3,6 @@
 #define REGRESSION_COMPARE_H
 
 #include <stdbool.h>
-#include <stdio.h>
 
 #include "regression/series.h"
 #include "report/report.h"
@@ -12,7 +11,6 @@
 struct regression_options {
     struct floors floors; /* each replaces the device's own where it is above 0 */
     bool any_hardware;
-    bool list_all;       /* also print the cases that are the same or new */
     const char *exclude; /* a file that is no part of the history: the one to be judged */
 };
 
@@ -26,13 +24,8 @@ struct regression *regression_open(const char *old, const json_t *context,
 /* A new array of the names of the gating cases that are slower or too noisy. */
 json_t *regression_suspects(struct regression *regression, const struct report *report);
 
-/* Judges the report, records the outcome in it, prints that unless `out` is NULL, and returns the
- * exit code. */
-int regression_conclude(struct regression *regression, struct report *report, FILE *out,
-                        bool colour);
-
-/* Prints an outcome: what differs, the cases up to `mildest`, and the summary. */
-void regression_print(FILE *out, const struct outcome *outcome, enum verdict mildest, bool colour);
+/* Records the verdict in the report, and returns its exit code. */
+int regression_conclude(struct regression *regression, struct report *report);
 
 /* Takes NULL too. */
 void regression_close(struct regression *regression);

@@ -4,11 +4,10 @@
 
 #include "base/stats.h"
 #include "regression/series.h"
-#include "render/figure.h"
 #include "report/context.h"
 #include "report/groups.h"
 
-/* Wider than the gate's floors, as healthy cards of one model differ by 2%. */
+/* Wider than the regression check's floors, as healthy cards of one model differ by 2%. */
 static const struct floors card_floors = {.relative = 0.05, .absolute = 1500};
 
 enum {
@@ -113,23 +112,16 @@ static void weigh_case(const struct group *readings)
     free(times);
 }
 
-static void accuse(struct fleet *fleet, const struct card *card)
+static void add_outliers(struct fleet *fleet, const struct card *card)
 {
     fleet->cards += card->compared > 0;
     if (card->failure)
-        LIST_ADD(&fleet->outliers,
-                 (struct outlier){
-                     card->host, card->device, "wrong",
-                     text_format("fails %zu of %zu cases that other cards pass, such as %s: %s",
-                                 card->wrong, card->compared, card->failure->name,
-                                 card->failure->message)});
+        LIST_ADD(&fleet->outliers, (struct outlier){card->host, card->device, card->wrong,
+                                                    card->compared, .failure = card->failure});
     if (card->slowest && SLOW_SHARE * card->slow >= card->compared)
         LIST_ADD(&fleet->outliers,
-                 (struct outlier){
-                     card->host, card->device, "slow",
-                     text_format("behind the median card in %zu of %zu cases, at worst %s in %s",
-                                 card->slow, card->compared,
-                                 figure_change(card->slowest_ratio).text, card->slowest->name)});
+                 (struct outlier){card->host, card->device, card->slow, card->compared,
+                                  .slowest = card->slowest, .ratio = card->slowest_ratio});
 }
 
 struct fleet fleet_of(const struct archive *archive)
@@ -145,7 +137,7 @@ struct fleet fleet_of(const struct archive *archive)
     struct fleet fleet = {0};
     LIST_EACH(group, &survey.cards) {
         struct card *card = (struct card *)group->members.at[0];
-        accuse(&fleet, card);
+        add_outliers(&fleet, card);
         free(card->code);
         free(card);
     }
@@ -157,7 +149,5 @@ struct fleet fleet_of(const struct archive *archive)
 
 void fleet_free(struct fleet *fleet)
 {
-    LIST_EACH(outlier, &fleet->outliers)
-        free(outlier->evidence);
     free(fleet->outliers.at);
 }

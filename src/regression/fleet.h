@@ -4,11 +4,13 @@
 
 #include "report/archive.h"
 
-/* A card that stands out. Its first two strings belong to the archive. */
+/* A card that is wrong or slow. It borrows from the archive. */
 struct outlier {
     const char *host, *device;
-    const char *kind; /* "wrong" or "slow" */
-    char *evidence;
+    size_t cases, compared;        /* in how many cases it is so, of how many */
+    const struct untimed *failure; /* a wrong card's first; NULL for a slow one */
+    const struct row *slowest;     /* a slow card's worst case */
+    double ratio;                  /* of that case's time to the median card's */
 };
 
 struct fleet {

@@ -70,7 +70,7 @@ static int take_folder(struct history *history, const char *folder, const json_t
             stranger = report;
         else if (joins(report))
             add(history, report);
-        else if (report->outcome.judged && !report->outcome.history)
+        else if (report->outcome.has_verdict && !report->outcome.history)
             begun = true; /* a first night that went wrong; the next is a first night again */
         else
             barred = report;

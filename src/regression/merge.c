@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "case/name.h"
-#include "render/figure.h"
 #include "report/context.h"
 #include "report/fields.h"
 #include "report/groups.h"
@@ -122,7 +121,7 @@ static int check_indices(const struct report *const *shards, size_t count)
         else
             text_append(&gaps, "%s%zu/%ju", gaps ? ", " : "", index, (uintmax_t)all);
     }
-    error_set("gap: missing shard%s %s%s", figure_plural(all - count), gaps,
+    error_set("gap: missing shard%s %s%s", all - count == 1 ? "" : "s", gaps,
               all - count > MAX_NAMED ? " and more" : "");
     free(gaps);
     return -1;

@@ -19,23 +19,23 @@ static double machine_share(const struct row *row, const struct baseline *baseli
     return baseline->time * (ratio - 1);
 }
 
-static void rule(struct ruling *ruling, enum verdict verdict, const char *note)
+static void rule(struct finding *finding, enum verdict verdict, const char *note)
 {
-    ruling->verdict = verdict;
-    ruling->note = text_copy(note);
+    finding->verdict = verdict;
+    finding->note = text_copy(note);
 }
 
 /* Holds the row to an earlier level, whose interval is as wide as the baseline's. */
-static void measure_from(struct ruling *ruling, double level, const struct row *row,
+static void measure_from(struct finding *finding, double level, const struct row *row,
                          const struct baseline *baseline)
 {
     double scale = level / baseline->time;
-    ruling->before = level;
-    ruling->interval[0] = row->interval[0] / (baseline->interval[1] * scale);
-    ruling->interval[1] = row->interval[1] / (baseline->interval[0] * scale);
+    finding->before = level;
+    finding->interval[0] = row->interval[0] / (baseline->interval[1] * scale);
+    finding->interval[1] = row->interval[1] / (baseline->interval[0] * scale);
 }
 
-void verdict_reach(struct ruling *ruling, const struct row *row, const struct baseline *baseline,
+void verdict_reach(struct finding *finding, const struct row *row, const struct baseline *baseline,
                    struct floors chosen)
 {
     struct floors floors = series_floors(row->on_gpu, chosen);
@@ -52,27 +52,27 @@ void verdict_reach(struct ruling *ruling, const struct row *row, const struct ba
     double creep_limit =
         best + series_margin(best, baseline->noise, floors) + 2 * baseline->noise * best;
     bool crept = row->time <= limit && row->time > creep_limit;
-    measure_from(ruling, crept ? best : level, row, baseline);
+    measure_from(finding, crept ? best : level, row, baseline);
 
     if (crept || row->time > limit) {
-        if (ruling->interval[0] <= 1)
-            rule(ruling, VERDICT_NOISY, "the intervals overlap");
+        if (finding->interval[0] <= 1)
+            rule(finding, VERDICT_NOISY, "the intervals overlap");
         else if (row->time <= fmin(limit, creep_limit) + machine_share(row, baseline))
-            rule(ruling, VERDICT_NOISY, "the clock or the ceiling moved as much");
+            rule(finding, VERDICT_NOISY, "the clock or the ceiling moved as much");
         else if (row->time <= fmin(limit, creep_limit) + row->wait_time)
-            rule(ruling, VERDICT_NOISY, "other jobs took its cores for as long");
+            rule(finding, VERDICT_NOISY, "other jobs took its cores for as long");
         else
-            rule(ruling, VERDICT_SLOWER, crept ? "crept up from its best level" : "");
-    } else if (row->time < level - margin && ruling->interval[1] < 1) {
-        rule(ruling, VERDICT_FASTER, "");
+            rule(finding, VERDICT_SLOWER, crept ? "crept up from its best level" : "");
+    } else if (row->time < level - margin && finding->interval[1] < 1) {
+        rule(finding, VERDICT_FASTER, "");
     } else if (row->interval[1] - baseline->interval[0] > 2 * margin) {
-        rule(ruling, VERDICT_NOISY, "the interval is too wide");
+        rule(finding, VERDICT_NOISY, "the interval is too wide");
     } else if (margin >= level && margin > series_margin(level, 0, floors)) {
-        rule(ruling, VERDICT_NOISY, "its history varies too much");
+        rule(finding, VERDICT_NOISY, "its history varies too much");
     } else if (change <= floors.relative * level || change > margin) {
-        rule(ruling, VERDICT_SAME, "");
+        rule(finding, VERDICT_SAME, "");
     } else {
-        rule(ruling, VERDICT_SAME,
+        rule(finding, VERDICT_SAME,
              change <= floors.absolute ? "under the absolute floor" : "within its usual noise");
     }
 }

@@ -5,8 +5,8 @@
 #include "regression/history.h"
 #include "regression/series.h"
 
-/* Fills in the ruling's verdict, `before`, interval and note. */
-void verdict_reach(struct ruling *ruling, const struct row *row, const struct baseline *baseline,
+/* Fills in the finding's verdict, `before`, interval and note. */
+void verdict_reach(struct finding *finding, const struct row *row, const struct baseline *baseline,
                    struct floors chosen);
 
 #endif

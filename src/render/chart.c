@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "case/name.h"
 #include "render/figure.h"
 #include "render/parts.h"
 #include "report/context.h"
@@ -190,8 +191,8 @@ void chart_throughput(FILE *out, const struct group *suite, bool on_gpu)
         const struct row *row = *member;
         if (row->on_gpu != on_gpu || row->size < 1 || row->bytes_per_second <= 0)
             continue;
-        const char *others = strchr(parts_workload(row), '.');
-        groups_add(&panels, others ? others + 1 : "defaults", row);
+        const char *others = name_later_settings(row->name);
+        groups_add(&panels, *others ? others : "defaults", row);
         groups_add(&variants, row->variant, row);
     }
     if (panels.count) {

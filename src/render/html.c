@@ -3,6 +3,7 @@
 #include "render/figure.h"
 #include "render/parts.h"
 #include "render/render.h"
+#include "render/verdicts.h"
 #include "report/context.h"
 
 /* Longer tables start folded. */
@@ -113,10 +114,10 @@ static void put_verdict(FILE *out, const struct report *report)
     free(headline.text);
     put_title(out, report);
     put_grid(out, parts_failures(report));
-    put_grid(out, outcome_grid(&report->outcome, VERDICT_SLOWER, VERDICT_FASTER));
+    put_grid(out, verdicts_grid(&report->outcome, VERDICT_SLOWER, VERDICT_FASTER));
     put_grid(out, parts_differences(report));
     put_folded(out, "Notes and skipped cases", parts_remarks(report));
-    put_folded(out, "Context", context_grid(report->context));
+    put_folded(out, "Context", parts_context(report));
 }
 
 static void put_cases(FILE *out, const struct view *view, const struct report *report,

@@ -2,6 +2,7 @@
  * fails here. */
 #include <string.h>
 
+#include "case/name.h"
 #include "render/figure.h"
 #include "render/parts.h"
 #include "render/render.h"
@@ -45,7 +46,7 @@ static void suite_add(struct suite *suite, struct test test)
     FILE *out = suite->out;
     suite->tests++;
     suite->results[test.result]++;
-    char *class = must(strndup(test.name, strcspn(test.name, ".")));
+    char *class = name_suite(test.name);
     fputs("    <testcase", out);
     put_attribute(out, "classname", class);
     put_attribute(out, "name", test.name);
@@ -82,17 +83,17 @@ static struct groups add_regressions(struct suite *suite, const struct outcome *
     struct groups accused = {0};
     if (outcome->accepted || outcome->code == EXIT_TROUBLE)
         return accused;
-    LIST_EACH(ruling, &outcome->rulings) {
-        if (!ruling->gates ||
-            (ruling->verdict != VERDICT_SLOWER && ruling->verdict != VERDICT_MISSING))
+    LIST_EACH(finding, &outcome->findings) {
+        if (!finding->counts ||
+            (finding->verdict != VERDICT_SLOWER && finding->verdict != VERDICT_MISSING))
             continue;
-        const char *word = verdict_word(ruling->verdict);
+        const char *word = verdict_word(finding->verdict);
         char *message =
-            text_format("%s: %s before, %s now", word, figure_time(ruling->before).text,
-                        ruling->after > 0 ? figure_time(ruling->after).text : "no time");
-        suite_add(suite,
-                  (struct test){ruling->name, FAILURE, word, message, ruling->note, ruling->after});
-        groups_add(&accused, ruling->name, ruling);
+            text_format("%s: %s before, %s now", word, figure_time(finding->before).text,
+                        finding->after > 0 ? figure_time(finding->after).text : "no time");
+        suite_add(suite, (struct test){finding->name, FAILURE, word, message, finding->note,
+                                       finding->after});
+        groups_add(&accused, finding->name, finding);
         free(message);
     }
     return accused;
@@ -130,9 +131,12 @@ static void put_fleet(FILE *out, const struct fleet *fleet)
 {
     struct suite suite;
     suite_open(&suite);
-    LIST_EACH(outlier, &fleet->outliers)
-        suite_add(&suite, (struct test){outlier->device, FAILURE, outlier->kind, outlier->evidence,
-                                        .body = outlier->host});
+    LIST_EACH(outlier, &fleet->outliers) {
+        char *evidence = view_outlier_evidence(outlier);
+        suite_add(&suite, (struct test){outlier->device, FAILURE, view_outlier_kind(outlier),
+                                        evidence, .body = outlier->host});
+        free(evidence);
+    }
     suite_close(&suite, out, "fleet");
 }
 

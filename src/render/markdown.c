@@ -3,6 +3,7 @@
 
 #include "render/parts.h"
 #include "render/render.h"
+#include "render/verdicts.h"
 #include "render/view.h"
 #include "report/context.h"
 
@@ -60,14 +61,14 @@ static void put_report(FILE *out, const struct report *report)
     free(title);
 
     put_grid(out, parts_failures(report));
-    put_grid(out, outcome_grid(&report->outcome, VERDICT_SLOWER, VERDICT_FASTER));
+    put_grid(out, verdicts_grid(&report->outcome, VERDICT_SLOWER, VERDICT_FASTER));
     put_grid(out, parts_differences(report));
     struct groups suites = parts_suites(report);
     LIST_EACH(suite, &suites)
         put_folded(out, suite->key, parts_cases(suite));
     groups_free(&suites);
     put_folded(out, "Notes and skipped cases", parts_remarks(report));
-    put_folded(out, "Context", context_grid(report->context));
+    put_folded(out, "Context", parts_context(report));
 }
 
 void render_markdown(FILE *out, const struct view *view)

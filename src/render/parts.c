@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "case/name.h"
 #include "render/figure.h"
+#include "render/verdicts.h"
 #include "report/context.h"
 
 struct groups parts_suites(const struct report *report)
@@ -12,13 +14,6 @@ struct groups parts_suites(const struct report *report)
     LIST_EACH(row, &report->rows)
         groups_add(&suites, row->suite, row);
     return suites;
-}
-
-const char *parts_workload(const struct row *row)
-{
-    const char *dot = strchr(row->name, '.');
-    dot = dot ? strchr(dot + 1, '.') : NULL;
-    return dot ? dot + 1 : row->name;
 }
 
 char *parts_tally(const struct report *report)
@@ -79,9 +74,9 @@ struct grid parts_remarks(const struct report *report)
 
 struct headline parts_headline(const struct report *report)
 {
-    if (report->outcome.judged)
-        return (struct headline){outcome_headline(&report->outcome),
-                                 outcome_tone(&report->outcome)};
+    if (report->outcome.has_verdict)
+        return (struct headline){verdicts_headline(&report->outcome),
+                                 verdicts_tone(&report->outcome)};
     struct headline headline = {.tone = report->failures.count ? TONE_BAD
                                         : report->complete     ? TONE_GOOD
                                                                : TONE_DOUBT};
@@ -121,6 +116,21 @@ struct grid parts_differences(const struct report *report)
     return grid;
 }
 
+static void add_fact(void *grid, const char *title, const char *text)
+{
+    grid_line(grid);
+    grid_text(grid, "%s", title);
+    grid_text(grid, "%s", text);
+}
+
+struct grid parts_context(const struct report *report)
+{
+    struct grid grid = {0};
+    grid_heading(&grid, "context,value");
+    context_each_fact(report->context, add_fact, &grid);
+    return grid;
+}
+
 struct grid parts_cases(const struct group *rows)
 {
     struct grid grid = {0};
@@ -128,7 +138,7 @@ struct grid parts_cases(const struct group *rows)
     LIST_EACH(member, &rows->members) {
         const struct row *row = *member;
         grid_line(&grid);
-        grid_text(&grid, "%s", parts_workload(row));
+        grid_text(&grid, "%s", name_settings(row->name));
         grid_text(&grid, "%s", row->variant);
         grid_figure(&grid, figure_time(row->time));
         grid_figure(&grid, figure_rate(row->bytes_per_second));

@@ -2,14 +2,12 @@
 #ifndef RENDER_PARTS_H
 #define RENDER_PARTS_H
 
+#include "render/grid.h"
 #include "report/groups.h"
 #include "report/report.h"
 
 /* The report's rows, by suite. */
 struct groups parts_suites(const struct report *report);
-
-/* A case's name from its size on: "size=64Ki.len=4". */
-const char *parts_workload(const struct row *row);
 
 /* "21 verified, 1 failed, 3 skipped", and what else makes the times suspect. The caller frees it.
  */
@@ -18,7 +16,7 @@ char *parts_tally(const struct report *report);
 /* A line for each distinct note and each reason for skipping, with a count and an example. */
 struct grid parts_remarks(const struct report *report);
 
-/* The gate's verdict, or what can be said of a report that was never judged. */
+/* The recorded verdict, or what can be said of a report that has none. */
 struct headline {
     char *text; /* the caller frees it */
     enum tone tone;
@@ -28,6 +26,9 @@ struct headline parts_headline(const struct report *report);
 /* These are empty where there is nothing to tell. */
 struct grid parts_failures(const struct report *report);
 struct grid parts_differences(const struct report *report);
+
+/* A line for each fact about the machine and the build. */
+struct grid parts_context(const struct report *report);
 
 /* A heading, and then a line for each of the rows. */
 struct grid parts_cases(const struct group *rows);

@@ -2,10 +2,11 @@
  * CPU's, so that a line stays near 120 columns. */
 #include <string.h>
 
-#include "regression/compare.h"
+#include "case/name.h"
 #include "render/figure.h"
 #include "render/parts.h"
 #include "render/render.h"
+#include "render/verdicts.h"
 #include "render/view.h"
 #include "report/context.h"
 
@@ -100,7 +101,7 @@ static void flush_band(FILE *out, const char *suite, struct band *band, bool col
     struct groups workloads = {0};
     for (size_t i = 0; i < band->count; i++)
         LIST_EACH(row, &band->lanes[i].variant->members)
-            groups_add(&workloads, parts_workload(*row), *row);
+            groups_add(&workloads, name_settings(((const struct row *)*row)->name), *row);
     struct grid grid = {0};
     add_headings(&grid, suite, band);
     LIST_EACH(workload, &workloads)
@@ -195,9 +196,9 @@ void render_text(FILE *out, const struct view *view)
         if (shown != view->shown.at)
             fputc('\n', out);
         render_table(out, *shown, view->colour);
-        if ((*shown)->outcome.judged) {
+        if ((*shown)->outcome.has_verdict) {
             fputc('\n', out);
-            regression_print(out, &(*shown)->outcome, VERDICT_FASTER, view->colour);
+            verdicts_print(out, &(*shown)->outcome, VERDICT_FASTER, view->colour);
         }
     }
     print_apart(out, view_runs(view), view->colour);

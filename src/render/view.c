@@ -146,7 +146,7 @@ struct grid view_steps(const struct view *view)
          trend++) {
         for (size_t i = 0; i < trend->count; i++) {
             double ratio = trend->steps[i];
-            if (ratio <= 0 || !report_gates(trend->reports[i], trend->last))
+            if (ratio <= 0 || !report_counts(trend->reports[i], trend->last))
                 continue;
             /* A report is the first member of its struct stored. */
             struct event *event =
@@ -164,17 +164,35 @@ struct grid view_steps(const struct view *view)
     return grid;
 }
 
+const char *view_outlier_kind(const struct outlier *outlier)
+{
+    return outlier->failure ? "wrong" : "slow";
+}
+
+char *view_outlier_evidence(const struct outlier *outlier)
+{
+    if (outlier->failure)
+        return text_format("fails %zu of %zu cases that other cards pass, such as %s: %s",
+                           outlier->cases, outlier->compared, outlier->failure->name,
+                           outlier->failure->message);
+    return text_format("behind the median card in %zu of %zu cases, at worst %s in %s",
+                       outlier->cases, outlier->compared, figure_change(outlier->ratio).text,
+                       outlier->slowest->name);
+}
+
 struct grid view_outliers(const struct view *view)
 {
     struct grid grid = {0};
     if (view->fleet.outliers.count)
         grid_heading(&grid, "card is,host,UUID,evidence");
     LIST_EACH(outlier, &view->fleet.outliers) {
+        char *evidence = view_outlier_evidence(outlier);
         grid_line(&grid);
-        grid_text(&grid, "%s", outlier->kind)->tone = TONE_BAD;
+        grid_text(&grid, "%s", view_outlier_kind(outlier))->tone = TONE_BAD;
         grid_text(&grid, "%s", outlier->host);
         grid_text(&grid, "%s", outlier->device);
-        grid_text(&grid, "%s", outlier->evidence);
+        grid_text(&grid, "%s", evidence);
+        free(evidence);
     }
     return grid;
 }

@@ -3,6 +3,7 @@
 #define RENDER_VIEW_H
 
 #include "regression/fleet.h"
+#include "render/grid.h"
 #include "report/archive.h"
 #include "report/groups.h"
 
@@ -34,8 +35,12 @@ void view_free(struct view *view);
 const struct trend *view_trend(const struct view *view, const struct report *report,
                                const struct row *row);
 
-/* The newest steps of cases that gate. Empty where there are none. */
+/* The newest steps of cases that count towards a verdict. Empty where there are none. */
 struct grid view_steps(const struct view *view);
+
+/* "wrong" or "slow", and what shows it, which the caller frees. */
+const char *view_outlier_kind(const struct outlier *outlier);
+char *view_outlier_evidence(const struct outlier *outlier);
 
 /* The cards that stand out. Empty where there are none. */
 struct grid view_outliers(const struct view *view);

@@ -197,20 +197,16 @@ static char *fact_text(const struct fact *fact, const json_t *context)
     return describe(json_object_get(fact->of_gpu ? gpu_of(context) : context, fact->key));
 }
 
-struct grid context_grid(const json_t *context)
+void context_each_fact(const json_t *context,
+                       void (*visit)(void *visitor, const char *title, const char *text),
+                       void *visitor)
 {
-    struct grid grid = {0};
-    grid_heading(&grid, "context,value");
     for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
         char *text = fact_text(fact, context);
-        if (*text) {
-            grid_line(&grid);
-            grid_text(&grid, "%s", fact->title);
-            grid_text(&grid, "%s", text);
-        }
+        if (*text)
+            visit(visitor, fact->title, text);
         free(text);
     }
-    return grid;
 }
 
 text_list context_differences(const json_t *before, const json_t *after)

@@ -8,7 +8,6 @@
 #include <stdint.h>
 
 #include "base/text.h"
-#include "render/grid.h"
 
 /* Refuses a context in which a member that decides anything has the wrong type. */
 int context_check(const json_t *context);
@@ -35,8 +34,10 @@ char *context_label(const json_t *context);
 /* Equal for runs of the same code: assay's version and commit, and the plug-ins' digests. */
 char *context_code(const json_t *context);
 
-/* A line for each fact about the machine and the build. */
-struct grid context_grid(const json_t *context);
+/* Visits each fact about the machine and the build that the context has, as printable text. */
+void context_each_fact(const json_t *context,
+                       void (*visit)(void *visitor, const char *title, const char *text),
+                       void *visitor);
 
 /* "driver: 570.1 -> 580.2", for each fact that differs and could move a time. */
 text_list context_differences(const json_t *before, const json_t *after);

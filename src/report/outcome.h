@@ -1,4 +1,4 @@
-/* What the gate made of a report: its `gate` member. */
+/* What the regression check made of a report: its `gate` member. */
 #ifndef REPORT_OUTCOME_H
 #define REPORT_OUTCOME_H
 
@@ -6,7 +6,6 @@
 #include <stdbool.h>
 
 #include "base/text.h"
-#include "render/grid.h"
 
 /* Worst first. */
 enum verdict {
@@ -21,22 +20,22 @@ enum verdict {
 };
 
 /* The verdict on one case. */
-struct ruling {
+struct finding {
     char *name, *note; /* printable, never NULL */
     enum verdict verdict;
-    bool gates;
+    bool counts;          /* towards the verdict on the run */
     double before, after; /* 0 where that side has no time */
     double interval[2];   /* of after / before */
 };
 
 struct outcome {
-    bool judged; /* else only `accepted` means anything */
+    bool has_verdict; /* else only `accepted` means anything */
     bool accepted;
     enum exit_code code;
     size_t history; /* how many reports it was judged against */
     char *summary;
     text_list differences; /* between the contexts */
-    LIST(struct ruling) rulings;
+    LIST(struct finding) findings;
 };
 
 /* `gate` may be NULL. */
@@ -47,16 +46,15 @@ json_t *outcome_json(const struct outcome *outcome);
 
 void outcome_free(struct outcome *outcome);
 
-/* Puts the worst rulings first. */
+/* Puts the worst findings first. */
 void outcome_sort(struct outcome *outcome);
 
-/* Of a judged outcome: "regression: 1 slower, 20 same, against 7 reports". The caller frees it. */
-char *outcome_headline(const struct outcome *outcome);
-enum tone outcome_tone(const struct outcome *outcome);
+/* "passed", "failed", "undecided" or "regression". */
+const char *outcome_word(const struct outcome *outcome);
 
 const char *verdict_word(enum verdict verdict);
 
-/* The rulings from `worst` to `mildest`, under a heading; empty where there are none. */
-struct grid outcome_grid(const struct outcome *outcome, enum verdict worst, enum verdict mildest);
+/* The new time over the old, or 0 where there are not both. */
+double finding_ratio(const struct finding *finding);
 
 #endif

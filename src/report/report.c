@@ -22,7 +22,7 @@ const char *role_name(enum role role)
     return role_names[role];
 }
 
-bool report_gates(const struct report *report, const struct row *row)
+bool report_counts(const struct report *report, const struct row *row)
 {
     return row->role != ROLE_PEER && row->role != ROLE_REFERENCE &&
            (row->on_gpu || !context_has_gpu(report->context));

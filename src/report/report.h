@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/text.h"
 #include "report/outcome.h"
@@ -69,6 +70,6 @@ const struct row *report_find(const struct report *report, const char *name);
 const char *role_name(enum role role);
 
 /* Whether this row, were it slower, would be a regression of the report's run. */
-bool report_gates(const struct report *report, const struct row *row);
+bool report_counts(const struct report *report, const struct row *row);
 
 #endif

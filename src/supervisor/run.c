@@ -1,6 +1,7 @@
 #include "supervisor/run.h"
 
 #include "render/render.h"
+#include "render/verdicts.h"
 #include "report/fields.h"
 #include "supervisor/destination.h"
 #include "supervisor/provenance.h"
@@ -83,7 +84,7 @@ static int conclude(struct run *run, bool complete)
         return trouble();
     int code = report.failures.count ? EXIT_WRONG : EXIT_WELL;
     if (run->regression)
-        code = regression_conclude(run->regression, &report, NULL, false);
+        code = regression_conclude(run->regression, &report);
 
     const bool is_saved = report_save(&report, run->path) == 0;
     if (!is_saved)
@@ -92,7 +93,7 @@ static int conclude(struct run *run, bool complete)
     render_table(stdout, &report, run->options->colour);
     if (run->regression && complete) {
         putchar('\n');
-        regression_conclude(run->regression, &report, stdout, run->options->colour);
+        verdicts_print(stdout, &report.outcome, VERDICT_FASTER, run->options->colour);
     }
     fflush(stdout);
     if (is_saved)
