@@ -51,7 +51,7 @@ TRACK_INCLUDES = -MMD -MP -MT $@ -MF $(HEADER_LISTS)/$(subst /,-,$@).d
 MAKE_FOLDERS = $(MKDIR_P) $(@D) $(HEADER_LISTS)
 -include $(wildcard $(HEADER_LISTS)/*.d)
 
-AM_NVCCFLAGS = -std=c++17 $(CUDA_GENCODE) -Xcompiler -fPIC
+AM_NVCCFLAGS = -std=c++17 $(CUDA_GENCODE) -Xfatbin -compress-all -Xcompiler -fPIC
 NVCC_COMPILE = $(NVCC) $(DEFS) -I. $(INCLUDE_FLAGS) $(NVCC_CPPFLAGS) $(AM_NVCCFLAGS) \
 	$(CUDA_WARNINGS) $(NVCCFLAGS)
 V_NVCC = $(V_NVCC_$(V))
@@ -103,10 +103,13 @@ install-data-local:
 uninstall-local:
 	rm -f '$(DESTDIR)$(completiondir)/assay'
 
+# The program's CUDA sources alone, for trying another toolkit.
+cuda-objects: $(patsubst %.cu,%.o,$(filter %.cu,$(assay_SOURCES) $(libassay_kernels_a_SOURCES)))
+
 bench: assay$(EXEEXT)
 	./assay run $(ARGS)
 
-.PHONY: FORCE bench
+.PHONY: FORCE bench cuda-objects
 
 include kernels/Makefile.inc
 include kernels/cpu.inc

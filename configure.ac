@@ -40,9 +40,16 @@ AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([argp_parse], [argp], [], [AC_MSG_ERROR([argp is missing; it is part of glibc])])
 
 AC_CHECK_HEADER([jansson.h],
-  [AC_CHECK_LIB([jansson], [json_dumpb], [AC_SUBST([JANSSON_LIBS], [-ljansson])])])
+  [AC_CHECK_LIB([jansson], [json_loads], [AC_SUBST([JANSSON_LIBS], [-ljansson])])])
 AS_IF([test -z "$JANSSON_LIBS"],
   [AC_MSG_ERROR([jansson is missing (Debian: libjansson-dev); ./bootstrap --install gets it])])
+AC_MSG_CHECKING([whether jansson is 2.13 or later])
+AC_COMPILE_IFELSE(
+  [AC_LANG_PROGRAM([[@%:@include <jansson.h>]], [[char recent[JANSSON_VERSION_HEX >= 0x020d00 ? 1 : -1];
+    return !sizeof recent;]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_ERROR([jansson 2.13 or later is needed; name a newer one with CPPFLAGS and LDFLAGS])])
 
 AC_CHECK_HEADER([Random123/threefry.h], [have_random123=yes], [have_random123=no])
 

@@ -26,6 +26,9 @@ AS_IF([test -n "$NVCC"], [
   have_cuda=yes
   : "${NVCCFLAGS=-O3 -lineinfo}"
   NVCC_VERSION=$($NVCC --version | sed -n 's/.*release .*, V//p')
+  AS_VERSION_COMPARE([$NVCC_VERSION], [12.0],
+    [AC_MSG_ERROR([CUDA 12.0 or later is needed, and $NVCC is version '$NVCC_VERSION'; name a newer
+toolkit with --with-cuda=DIR, or configure --without-cuda])])
   _ASSAY_CUDA_ARCH
   _ASSAY_CUDA_INCLUDES
 
@@ -62,7 +65,8 @@ AS_IF([$NVCC -std=c++17 $NVCC_CPPFLAGS $NVCCFLAGS $1 -o conftest.out conftest.cu
 rm -f conftest.cu conftest.out conftest.err
 ])
 
-# Sets cuda_archs, ascending, and CUDA_GENCODE: machine code for each, and PTX for the newest.
+# Sets cuda_archs, ascending, and CUDA_GENCODE: machine code for each, and PTX for the newest. Code for
+# X.0 runs on every X.Y, so with no GPU to go by there is one for each generation up to the PTX.
 AC_DEFUN([_ASSAY_CUDA_ARCH], [
 AC_MSG_CHECKING([which GPUs to compile for])
 cuda_known=$($NVCC --list-gpu-arch | sed 's/compute_//' | sort -n)
@@ -74,7 +78,7 @@ done
 test -n "$cuda_archs" ||
   cuda_archs=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
     tr -d . | grep -Fx "$cuda_known")
-test -n "$cuda_archs" || cuda_archs=$(echo "$cuda_known" | sed -n '1p; /^[[89]]0$/p')
+test -n "$cuda_archs" || cuda_archs=$(echo "$cuda_known" | sed -n '1p; /^[[6-9]]0$/p')
 cuda_archs=$(echo $(printf '%s\n' $cuda_archs | sort -u | sort -n))
 CUDA_GENCODE=
 for cuda_arch in $cuda_archs; do

@@ -90,6 +90,7 @@ assay_SOURCES += \
 	src/render/view.h \
 	src/report/archive.c \
 	src/report/archive.h \
+	src/report/archive_order.c \
 	src/report/context.c \
 	src/report/context.h \
 	src/report/fields.c \

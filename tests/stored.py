@@ -72,7 +72,7 @@ def report(
         for name, time in (TIMES if times is None else times).items()
         if gpu or ".cuda" not in name
     }
-    date = datetime.datetime(2026, 1, 1, 2) + datetime.timedelta(days=night)
+    date = datetime.datetime(2010, 1, 1, 2) + datetime.timedelta(days=night)
     workloads = list(dict.fromkeys(map(workload, times)))
     return {
         "format": 1,
@@ -125,7 +125,7 @@ def failing(made, name, message="item 7 is 0, not 1"):
 
 def verdicts(output):
     """What `compare` printed for each case, in its order."""
-    lines = re.findall(r"(?m)^(failed|slower|missing|too noisy|faster|new|same) +(\S+)", output)
+    lines = re.findall(r"(?m)^(failed|slower|missing|changed|too noisy|faster|new|same) +(\S+)", output)
     return {name: verdict for verdict, name in lines}
 
 

@@ -126,7 +126,7 @@ class Formats(stored.Case):
         self.assertTrue((self.folder / "page.html").read_text().startswith("<!DOCTYPE html>"))
         self.refused("report", "r.json", "-o", "other.json", saying="named like a report")
         self.refused("report", self.store("r", report()), "-o", "./r", saying="overwritten")
-        self.refused("report", "r.json", "-o", "no/page.html", saying="cannot write")
+        self.refused("report", "r.json", "-o", "r.json/page.html", saying="cannot write")
         self.refused("report", "r.json", "--format", "pdf", saying="no format 'pdf'")
         (self.folder / "empty").mkdir()
         self.refused("report", "empty", saying="no report in 'empty'")

@@ -170,7 +170,7 @@ BAD_RUN = {
     "--shard 1": "--shard takes I/N",
     "--label night": "--label takes KEY=VALUE",
     "--resume": "--resume needs -o",
-    "-o missing/r.json": "cannot write 'missing/r.json'",
+    "-o /dev/null/r.json": "cannot write '/dev/null/r.json'",
     "-o .": "it is a folder",
     "-o /dev/null": "it is not a regular file",
     f"-o {'x' * 250}": "cannot write",

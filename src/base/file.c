@@ -1,7 +1,9 @@
 #include "base/file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/file.h>
@@ -10,6 +12,46 @@
 
 #include "base/text.h"
 
+/* What Cray's DVS and some other file systems give for ENOTSUP. The C library has no name for it.
+ */
+enum { KERNEL_ENOTSUPP = 524 };
+
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+int file_stream(const char *path)
+{
+    struct stat named;
+    struct stat held;
+    glob_t open_files = {0};
+    int stream = -1;
+    if (stat(path, &named) == 0)
+        glob("/proc/self/fd/*", 0, NULL, &open_files);
+    for (size_t i = 0; i < open_files.gl_pathc && stream < 0; i++) {
+        int fd = (int)strtol(strrchr(open_files.gl_pathv[i], '/') + 1, NULL, 10);
+        if (fstat(fd, &held) == 0 && is_same(&named, &held) &&
+            (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            stream = fd;
+    }
+    globfree(&open_files);
+    return stream;
+}
+
+/* NULL, or why no file can be made in the nearest folder above `target` that exists. */
+static const char *folder_obstacle(const char *target)
+{
+    struct stat about;
+    char *copy = text_copy(target);
+    char *folder = dirname(copy);
+    while (lstat(folder, &about) && errno == ENOENT && strcmp(folder, ".") != 0)
+        folder = dirname(folder);
+    const char *why = access(folder, W_OK | X_OK) ? strerror(errno) : NULL;
+    free(copy);
+    return why;
+}
+
 /* NULL, or why `target` cannot be replaced. */
 static const char *obstacle(const char *target)
 {
@@ -17,6 +59,8 @@ static const char *obstacle(const char *target)
     if (stat(target, &about) == 0) {
         if (!S_ISREG(about.st_mode))
             return S_ISDIR(about.st_mode) ? "it is a folder" : "it is not a regular file";
+        if (file_stream(target) >= 0)
+            return "it is open as an output of this command";
         if (access(target, W_OK))
             return strerror(errno);
     } else if (errno != ENOENT || !*target || target[strlen(target) - 1] == '/') {
@@ -24,10 +68,7 @@ static const char *obstacle(const char *target)
     } else if (lstat(target, &about) == 0) {
         return "it is a link to nothing";
     }
-    char *copy = text_copy(target);
-    const char *why = access(dirname(copy), W_OK | X_OK) ? strerror(errno) : NULL;
-    free(copy);
-    return why;
+    return folder_obstacle(target);
 }
 
 char *file_target(const char *path)
@@ -54,12 +95,21 @@ static mode_t mode_for(const char *target)
     return 0666 & ~mask;
 }
 
-static bool is_same(const struct stat *a, const struct stat *b)
+static bool is_unsupported(int error)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+    return error == ENOSYS || error == ENOLCK || error == ENOTSUP || error == KERNEL_ENOTSUPP;
 }
 
-int file_lock(const char *path, mode_t mode, bool waits)
+/* Some network file systems have only one of the two kinds of lock. */
+static int take_lock(int fd, bool waits)
+{
+    int status = flock(fd, waits ? LOCK_EX : LOCK_EX | LOCK_NB);
+    if (status && is_unsupported(errno))
+        status = fcntl(fd, waits ? F_OFD_SETLKW : F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+    return status;
+}
+
+static int open_locked(const char *path, mode_t mode, bool waits, bool *locked)
 {
     for (;;) {
         struct stat held;
@@ -67,7 +117,8 @@ int file_lock(const char *path, mode_t mode, bool waits)
         int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, mode);
         if (fd < 0)
             return -1;
-        if (flock(fd, waits ? LOCK_EX : LOCK_EX | LOCK_NB) || fstat(fd, &held)) {
+        *locked = take_lock(fd, waits) == 0;
+        if ((!*locked && !is_unsupported(errno)) || fstat(fd, &held)) {
             close(fd);
             return -1;
         }
@@ -78,14 +129,20 @@ int file_lock(const char *path, mode_t mode, bool waits)
     }
 }
 
+int file_lock(const char *path, mode_t mode, bool waits)
+{
+    bool locked;
+    return open_locked(path, mode, waits, &locked);
+}
+
 int file_unwritable(const char *path)
 {
     return fail("cannot write '%s': %s", path, strerror(errno));
 }
 
 /* Leaves the draft whole on the disk, whatever it held before. Errors name `path`. */
-static int fill_draft(FILE *draft, mode_t mode, const char *path,
-                      int (*write)(FILE *out, const void *what), const void *what)
+static int fill_draft(FILE *draft, mode_t mode, const char *path, file_writer *write,
+                      const void *what)
 {
     const int fd = fileno(draft);
     if (fchmod(fd, mode) || ftruncate(fd, 0))
@@ -95,14 +152,38 @@ static int fill_draft(FILE *draft, mode_t mode, const char *path,
                                                                     : status;
 }
 
-int file_replace(const char *path, int (*write)(FILE *out, const void *what), const void *what)
+/* Writers take turns at one draft. Where no lock can make them, each has its own. */
+static int open_draft(const char *target, mode_t mode, char **draft)
 {
-    char *target = file_target(path);
-    if (!target)
-        return -1;
-    char *draft = text_format("%s.assay~", target);
+    bool locked;
+    *draft = text_format("%s.assay~", target);
+    int fd = open_locked(*draft, mode, true, &locked);
+    if (fd < 0 || locked)
+        return fd;
+    close(fd);
+    unlink(*draft);
+    text_append(draft, "XXXXXX");
+    return mkostemp(*draft, O_CLOEXEC);
+}
+
+static int write_stream(int stream, const char *path, file_writer *write, const void *what)
+{
+    FILE *out = fdopen(dup(stream), "w");
+    if (!out)
+        return file_unwritable(path);
+    int status = write(out, what);
+    if (fflush(out) || ferror(out))
+        status = file_unwritable(path);
+    fclose(out);
+    return status;
+}
+
+static int write_target(const char *target, const char *path, const char *kept_as,
+                        file_writer *write, const void *what)
+{
+    char *draft;
     const mode_t mode = mode_for(target);
-    int fd = file_lock(draft, mode, true);
+    int fd = open_draft(target, mode, &draft);
     int status;
 
     if (fd < 0) {
@@ -110,6 +191,8 @@ int file_replace(const char *path, int (*write)(FILE *out, const void *what), co
     } else {
         FILE *out = must(fdopen(fd, "w"));
         status = fill_draft(out, mode, path, write, what);
+        if (!status && kept_as && rename(target, kept_as))
+            status = file_unwritable(kept_as);
         if (!status && rename(draft, target))
             status = file_unwritable(path);
         if (status)
@@ -117,8 +200,24 @@ int file_replace(const char *path, int (*write)(FILE *out, const void *what), co
         fclose(out);
     }
     free(draft);
-    free(target);
     return status;
+}
+
+int file_supersede(const char *path, const char *kept_as, file_writer *write, const void *what)
+{
+    const int stream = file_stream(path);
+    if (stream >= 0)
+        return write_stream(stream, path, write, what);
+    char *target = file_target(path);
+    bool failed =
+        !target || file_make_parent(target) || write_target(target, path, kept_as, write, what);
+    free(target);
+    return failed ? -1 : 0;
+}
+
+int file_replace(const char *path, file_writer *write, const void *what)
+{
+    return file_supersede(path, NULL, write, what);
 }
 
 bool file_same(const char *a, const char *b)
@@ -142,6 +241,26 @@ int file_make_folder(const char *path)
     }
     free(part);
     return status;
+}
+
+int file_make_parent(const char *path)
+{
+    char *copy = text_copy(path);
+    int status = file_make_folder(dirname(copy));
+    free(copy);
+    return status;
+}
+
+char *file_name_part(const char *text, const char *also)
+{
+    char *part = text_copy(text);
+    char *to = part;
+    for (; *text; text++) {
+        if (isalnum((unsigned char)*text) || strchr(also, *text))
+            *to++ = *text;
+    }
+    *to = '\0';
+    return part;
 }
 
 int file_write_all(int fd, const void *bytes, size_t size)

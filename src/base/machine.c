@@ -14,37 +14,81 @@
 /* Left for the program itself, the CUDA runtime and page tables. */
 enum { MEMORY_RESERVE = 128 << 20 };
 
-/* The rest of the first line of FOLDER/NAME that holds `key`, or NULL. The caller frees it. */
-static char *read_field(const char *folder, const char *name, const char *key)
+/* The cores that this process was started with. */
+static cpu_set_t given_cores;
+
+static void remember_cores(void)
+{
+    sched_getaffinity(0, sizeof given_cores, &given_cores);
+}
+
+/* Under OMP_PROC_BIND or OMP_PLACES, OpenMP's constructor binds this thread to one core. Only this
+ * section runs before a shared library's constructors. */
+__attribute__((section(".preinit_array"),
+               used)) static void (*before_openmp)(void) = remember_cores;
+
+void machine_unbind(void)
+{
+    sched_setaffinity(0, sizeof given_cores, &given_cores);
+}
+
+/* The lines of FOLDER/NAME; none where it cannot be read. */
+static text_list read_lines(const char *folder, const char *name)
 {
     char *path = text_format("%s/%s", folder, name);
     FILE *file = fopen(path, "re");
+    text_list lines = {0};
     char *line = NULL;
-    char *field = NULL;
-    for (size_t room = 0; file && !field && getline(&line, &room, file) > 0;) {
-        char *found = strstr(line, key);
-        if (!found)
-            continue;
-        found += strlen(key);
-        found += strspn(found, " \t:");
-        field = must(strndup(found, strcspn(found, "\n")));
-    }
+    for (size_t room = 0; file && getline(&line, &room, file) > 0;)
+        LIST_ADD(&lines, must(strndup(line, strcspn(line, "\n"))));
     if (file)
         fclose(file);
     free(line);
     free(path);
-    return field;
+    return lines;
+}
+
+/* The rest of the first line that starts with `key`, or NULL. */
+static const char *find_field(const text_list *lines, const char *key)
+{
+    LIST_EACH(line, lines)
+        if (strncmp(*line, key, strlen(key)) == 0)
+            return *line + strlen(key) + strspn(*line + strlen(key), " \t:");
+    return NULL;
+}
+
+/* The same of a file. The caller frees it. */
+static char *read_field(const char *folder, const char *name, const char *key)
+{
+    text_list lines = read_lines(folder, name);
+    const char *field = find_field(&lines, key);
+    char *copy = field ? text_copy(field) : NULL;
+    text_list_free(&lines);
+    return copy;
 }
 
 /* Infinite where the number is missing, negative or "max": each means no limit. */
+static double parse_number(const char *text)
+{
+    char *end = NULL;
+    double number = text ? strtod(text, &end) : 0;
+    return end != text && number >= 0 ? number : INFINITY;
+}
+
 static double read_number(const char *folder, const char *name, const char *key)
 {
     char *field = read_field(folder, name, key);
-    char *end = field;
-    double number = field ? strtod(field, &end) : 0;
-    bool found = end != field && number >= 0;
+    double number = parse_number(field);
     free(field);
-    return found ? number : INFINITY;
+    return number;
+}
+
+static double read_second_number(const char *folder, const char *name)
+{
+    char *line = read_field(folder, name, "");
+    double number = parse_number(line ? strchr(line, ' ') : NULL);
+    free(line);
+    return number;
 }
 
 static double group_cores(const char *group)
@@ -52,7 +96,7 @@ static double group_cores(const char *group)
     double quota =
         fmin(read_number(group, "cpu.max", ""), read_number(group, "cpu.cfs_quota_us", ""));
     double period =
-        fmin(read_number(group, "cpu.max", " "), read_number(group, "cpu.cfs_period_us", ""));
+        fmin(read_second_number(group, "cpu.max"), read_number(group, "cpu.cfs_period_us", ""));
     return isfinite(quota) ? quota / period : INFINITY;
 }
 
@@ -65,15 +109,35 @@ static double group_memory(const char *group)
     return isfinite(used) ? limit - used : limit;
 }
 
+/* This process's group for a controller, or NULL. Each line is "ID:CONTROLLER,...:GROUP", and that
+ * of version 2 has the controller "". */
+static const char *find_group(const text_list *lines, const char *controller)
+{
+    const char *found = NULL;
+    LIST_EACH(line, lines) {
+        const char *names = strchr(*line, ':');
+        const char *group = names ? strchr(names + 1, ':') : NULL;
+        if (!group)
+            continue;
+        char *listed = text_format(",%.*s,", (int)(group - names - 1), names + 1);
+        char *wanted = text_format(",%s,", controller);
+        if (strstr(listed, wanted))
+            found = group + 1;
+        free(listed);
+        free(wanted);
+    }
+    return found;
+}
+
 /* The least of `limit` over this process's control group and its ancestors, in version 1 or 2. */
 static double least_of_groups(const char *controller, double (*limit)(const char *group))
 {
-    char *key = text_format(":%s", controller);
-    char *own = read_field("/proc/self", "cgroup", key);
+    text_list lines = read_lines("/proc/self", "cgroup");
+    const char *own = find_group(&lines, controller);
     char *root = text_format("/sys/fs/cgroup/%s", own ? controller : "");
     if (!own)
-        own = read_field("/proc/self", "cgroup", "0::");
-    char *group = text_format("%s%s/", root, own ? strchrnul(own, '/') : "");
+        own = find_group(&lines, "");
+    char *group = text_format("%s%s/", root, own ? own : "");
 
     double least = INFINITY;
     for (char *slash; (slash = strrchr(group + strlen(root), '/'));) {
@@ -82,16 +146,13 @@ static double least_of_groups(const char *controller, double (*limit)(const char
     }
     free(group);
     free(root);
-    free(own);
-    free(key);
+    text_list_free(&lines);
     return least;
 }
 
 int machine_cores(void)
 {
-    cpu_set_t set;
-    long cores =
-        sched_getaffinity(0, sizeof set, &set) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&set);
+    long cores = CPU_COUNT(&given_cores) ? CPU_COUNT(&given_cores) : sysconf(_SC_NPROCESSORS_ONLN);
     return (int)fmax(1, fmin((double)cores, least_of_groups("cpu", group_cores)));
 }
 
@@ -109,7 +170,7 @@ double machine_wait(bool all_threads)
     double total = 0;
     glob(all_threads ? "/proc/self/task/*" : "/proc/thread-self", GLOB_NOSORT, NULL, &threads);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
-        double wait = read_number(threads.gl_pathv[i], "schedstat", " ");
+        double wait = read_second_number(threads.gl_pathv[i], "schedstat");
         total += isfinite(wait) ? wait : 0;
     }
     globfree(&threads);
@@ -146,14 +207,31 @@ static json_t *describe_caches(void)
     return caches;
 }
 
+/* Arm's "model name", where there is one, tells only the architecture. POWER and RISC-V have keys
+ * of their own. */
+static char *processor_model(const char *architecture)
+{
+    text_list lines = read_lines("/proc", "cpuinfo");
+    const char *implementer = find_field(&lines, "CPU implementer");
+    const char *part = find_field(&lines, "CPU part");
+    const char *name = find_field(&lines, "model name");
+    name = name ? name : find_field(&lines, "cpu\t");
+    name = name ? name : find_field(&lines, "uarch");
+    char *model = text_copy(name ? name : architecture);
+    if (implementer && part)
+        text_append(&model, ", implementer %s, part %s", implementer, part);
+    text_list_free(&lines);
+    return model;
+}
+
 json_t *machine_describe(void)
 {
     struct utsname system = {0};
     uname(&system);
-    char *model = read_field("/proc", "cpuinfo", "model name");
-    json_t *about = json_pack("{so si so so}", "host_name", text_json(system.nodename), "num_cpus",
-                              machine_cores(), "caches", describe_caches(), "processor",
-                              text_json(model ? model : system.machine));
+    char *model = processor_model(system.machine);
+    json_t *about =
+        json_pack("{so si so so}", "host_name", text_json(system.nodename), "num_cpus",
+                  machine_cores(), "caches", describe_caches(), "processor", text_json(model));
     free(model);
     return must(about);
 }

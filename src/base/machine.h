@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Gives this thread back the cores that the process was started with, which OpenMP may have cut to
+ * one before main(). New threads and processes inherit them. */
+void machine_unbind(void);
+
 /* Cores that this process may keep busy; at least 1. */
 int machine_cores(void);
 

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "regression/history.h"
+#include "report/report.h"
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
@@ -17,18 +17,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
     .parser = parse_option,
     .args_doc = "REPORT",
-    .doc = "Let a slower report into its folder's history. The cases that it selected start anew "
+    .doc = "Let a report that did not pass into its folder's history. The cases that it selected "
+           "start anew "
            "from it.",
 };
 
 static int accept_report(struct report *report, const char *path)
 {
-    if (history_bars(report))
-        return fail("'%s' cannot be accepted: it %s", path, history_bars(report));
-    struct outcome outcome = report->outcome;
-    outcome.accepted = true;
-    report->outcome = (struct outcome){0};
-    report_set_outcome(report, outcome);
+    if (report_flaw(report))
+        return fail("'%s' cannot be accepted: it %s", path, report_flaw(report));
+    report_accept(report);
     if (report_save(report, path))
         return -1;
     printf("Accepted %s: later runs are held to its times.\n", report->name);

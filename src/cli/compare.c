@@ -42,11 +42,27 @@ static const struct argp argp = {
         },
     .parser = parse_option,
     .args_doc = "OLD NEW",
-    .doc = "Judge each case of the report NEW against OLD: a report, or a folder of them."
-           "\vExits with 1 where NEW holds a failure, 3 on a regression or a missing case, and 2 "
-           "where NEW cannot be judged.",
+    .doc = "Compare each case of the report NEW with OLD: a report, or a folder of them."
+           "\vExits with 1 where NEW holds a failure, 3 where a case is slower, missing or "
+           "changed, and 2 "
+           "where that cannot be decided.",
     .children = (const struct argp_child[]){{.argp = &regression_argp}, {0}},
 };
+
+static int compare(struct regression *regression, struct report *report,
+                   const struct options *options)
+{
+    const size_t earlier_history = report->outcome.history;
+    const int code = regression_conclude(regression, report);
+    if (options->record && earlier_history && !report->outcome.history) {
+        error_set("'%s' has a verdict, and there is no history in '%s' to give it another",
+                  options->paths[1], options->paths[0]);
+        return trouble();
+    }
+    verdicts_print(stdout, &report->outcome, VERDICT_SAME, cli_colour());
+    return options->record && report_save(report, options->paths[1]) ? exit_graver(code, trouble())
+                                                                     : code;
+}
 
 int command_compare(int argc, char **argv)
 {
@@ -58,11 +74,7 @@ int command_compare(int argc, char **argv)
     options.regression.exclude = options.paths[1];
     struct regression *regression =
         regression_open(options.paths[0], report.context, &options.regression);
-    int code = regression ? regression_conclude(regression, &report) : trouble();
-    if (regression)
-        verdicts_print(stdout, &report.outcome, VERDICT_SAME, cli_colour());
-    if (regression && options.record && report_save(&report, options.paths[1]))
-        code = trouble();
+    int code = regression ? compare(regression, &report, &options) : trouble();
     regression_close(regression);
     report_free(&report);
     return code;

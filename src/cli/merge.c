@@ -39,7 +39,8 @@ static const struct argp argp = {
         },
     .parser = parse_option,
     .args_doc = "FILE... -o FILE",
-    .doc = "Join the reports of run --shard into one. A duplicate or a gap is refused by name.",
+    .doc = "Join the reports of run --shard into one. A duplicate, a gap and a shard of another "
+           "run are refused by name.",
 };
 
 static int merge_files(struct report *merged, struct report *shards, const struct options *options)
@@ -50,7 +51,25 @@ static int merge_files(struct report *merged, struct report *shards, const struc
         if (report_load(&shards[i], options->paths[i]))
             return -1;
     }
-    return merge_shards(merged, shards, options->count) ? -1 : report_save(merged, options->output);
+    return merge_shards(merged, shards, options->count);
+}
+
+static int save(const struct report *merged, const struct options *options)
+{
+    FILE *out = file_stream(options->output) < 0 ? stdout : stderr;
+    char *kept_as;
+    int status = report_save_new(merged, options->output, false, &kept_as);
+    char *tally = parts_tally(merged);
+    char *kept = text_printable(kept_as ? kept_as : "");
+    if (!status && kept_as)
+        fprintf(out, "The earlier report is kept as %s.\n", kept);
+    if (!status)
+        fprintf(out, "Merged %zu shard%s: %s\n", options->count, figure_plural(options->count),
+                tally);
+    free(kept);
+    free(tally);
+    free(kept_as);
+    return status;
 }
 
 int command_merge(int argc, char **argv)
@@ -61,12 +80,8 @@ int command_merge(int argc, char **argv)
 
     struct report *shards = must(calloc(options.count, sizeof *shards));
     struct report merged = {0};
-    int code = merge_files(&merged, shards, &options) ? trouble() : EXIT_WELL;
-    if (code == EXIT_WELL) {
-        char *tally = parts_tally(&merged);
-        printf("Merged %zu shard%s: %s\n", options.count, figure_plural(options.count), tally);
-        free(tally);
-    }
+    int code =
+        merge_files(&merged, shards, &options) || save(&merged, &options) ? trouble() : EXIT_WELL;
     for (size_t i = 0; i < options.count; i++)
         report_free(&shards[i]);
     free(shards);

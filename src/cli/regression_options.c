@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "cli/cli.h"
 
-enum { THRESHOLD = 0x400, ANY_HARDWARE };
+enum { THRESHOLD = 0x400, ANY_HARDWARE, REQUIRE_HISTORY };
 
 /* Cuts the unit off `text`. */
 static int parse_floor(struct floors *floors, char *text)
@@ -55,6 +55,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     case ANY_HARDWARE:
         options->any_hardware = true;
         return 0;
+    case REQUIRE_HISTORY:
+        options->require_history = true;
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -63,7 +66,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp_option options[] = {
     {"threshold", THRESHOLD, "N%[,TIME]", 0, "The least change that counts, such as 5% or 5%,2us",
      0},
-    {"any-hardware", ANY_HARDWARE, NULL, 0, "Judge against another model of GPU or processor", 0},
+    {"any-hardware", ANY_HARDWARE, NULL, 0, "Compare with another model of GPU or processor", 0},
+    {"require-history", REQUIRE_HISTORY, NULL, 0,
+     "Refuse to start a history, as where one was lost", 0},
     {0},
 };
 

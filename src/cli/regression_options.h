@@ -1,4 +1,4 @@
-/* The options of the regression gate, shared by `compare` and `run`. */
+/* The options of the regression check, shared by `compare` and `run`. */
 #ifndef CLI_REGRESSION_OPTIONS_H
 #define CLI_REGRESSION_OPTIONS_H
 

@@ -46,8 +46,14 @@ static int check_output(const char *output)
     const char *extension = strrchr(output, '.');
     if (extension && strcmp(extension, ".json") == 0)
         return fail("'%s' is named like a report, and none of these formats is one", output);
+    if (file_stream(output) >= 0)
+        return 0;
+    struct report there = {0};
     char *target = file_target(output);
     int status = target ? 0 : -1;
+    if (target && report_peek(&there, target) && report_is_night(&there))
+        status = fail("'%s' is a report with a verdict, and would be overwritten", output);
+    report_free(&there);
     free(target);
     return status;
 }
@@ -108,7 +114,7 @@ static int render_paths(struct archive *archive, const struct options *options)
         return fail("there is no report in '%s'", options->paths[0]);
     if (options->output && archive_holds(archive, options->output))
         return fail("'%s' is one of the reports, and would be overwritten", options->output);
-    if (archive_load(archive, true))
+    if (archive_load(archive))
         return -1;
 
     struct page page = {options->format ? options->format : format_for(options->output),

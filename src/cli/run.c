@@ -1,5 +1,7 @@
 #include "supervisor/run.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
 #include "cli/regression_options.h"
 #include "cli/shared.h"
@@ -46,7 +48,7 @@ static const struct argp argp = {
             {"resume", KEY_RESUME, NULL, 0, "Finish the run that was cut short on its way to -o",
              0},
             {"baseline", KEY_BASELINE, "OLD", 0,
-             "Judge the run against a report, or a folder of them", 0},
+             "Compare the run with a report, or a folder of them", 0},
             {"label", KEY_LABEL, "KEY=VALUE", 0, "Store a label in the report; may be repeated", 0},
             {0},
         },
@@ -68,6 +70,11 @@ static int check_output(const struct options *options)
         return fail("--resume needs -o, which names the run to finish");
     if (run->output && run->baseline && !run->per_gpu && file_same(run->output, run->baseline))
         return fail("cannot write '%s': it is the baseline", run->output);
+    if (run->regression.require_history && !run->baseline)
+        return fail("--require-history needs --baseline");
+    /* Else -o could make the missing folder, and a lost history would look like a first night. */
+    if (run->output && run->baseline && access(run->baseline, F_OK))
+        return fail("cannot read the baseline '%s': %s", run->baseline, strerror(errno));
     return destination_check(run->output, run->per_gpu, &options->shared.request);
 }
 

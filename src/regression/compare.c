@@ -1,16 +1,9 @@
 #include "regression/compare.h"
 
-#include <math.h>
-
 #include "regression/history.h"
 #include "regression/scope.h"
 #include "regression/verdict.h"
 #include "report/context.h"
-
-/* Past this, the card is not the one that the baseline knew. Two healthy H100s differ by 2%. */
-#define MACHINE_MOVE 0.05
-/* Shorter ceilings, in nanoseconds, jitter by as much. */
-#define STEADY_CEILING 20e3
 
 struct regression {
     struct regression_options options;
@@ -21,17 +14,26 @@ struct regression *regression_open(const char *old, const json_t *context,
                                    const struct regression_options *options)
 {
     if (context_profiled(context)) {
-        error_set("times taken under a profiler cannot be judged");
+        error_set("times taken under a profiler cannot be compared");
         return NULL;
     }
     struct regression *regression = must(calloc(1, sizeof *regression));
     regression->options = *options;
-    if (history_load(&regression->history, old, options->any_hardware ? NULL : context,
-                     options->exclude)) {
+    int status = history_load(&regression->history, old, options->any_hardware ? NULL : context,
+                              options->exclude);
+    if (!status && options->require_history && !regression->history.count)
+        status = fail(
+            "there is no history in '%s'; restore it, or start one without --require-history", old);
+    if (status) {
         regression_close(regression);
         return NULL;
     }
     return regression;
+}
+
+bool regression_reads(const struct regression *regression, const char *path)
+{
+    return archive_holds(&regression->history.archive, path);
 }
 
 void regression_close(struct regression *regression)
@@ -57,33 +59,44 @@ static bool poll_most(struct poll poll)
     return 2 * poll.ayes > poll.asked;
 }
 
+static void poll_sign(struct poll *poll, enum sign sign)
+{
+    if (sign != SIGN_UNKNOWN)
+        poll_add(poll, sign == SIGN_MOVED);
+}
+
 struct comparison {
     const struct regression *regression;
     const struct report *report;
     struct outcome outcome;
     struct poll noisy, clock_moved, ceiling_moved;
+    size_t compared; /* variants, whether they count or not */
+    size_t unproven; /* cases that count */
+    size_t moved_checksums;
+    const char *moved_example;
 };
 
 static void compare_row(struct comparison *comparison, const struct row *row)
 {
+    const struct regression *regression = comparison->regression;
     struct finding finding = {
         .name = text_copy(row->name),
         .verdict = VERDICT_NEW,
-        .counts = report_counts(comparison->report, row),
+        .counts = report_counts(comparison->report, row->role, row->on_gpu),
         .after = row->time,
     };
-    const struct group *rows = groups_find(&comparison->regression->history.cases, row->name);
-    if (rows && rows->members.count) {
-        struct baseline was = history_baseline(rows);
-        verdict_reach(&finding, row, &was, comparison->regression->options.floors);
+    const struct past_case *past = history_find(&regression->history, row->name);
+    if (past) {
+        const struct signs signs =
+            verdict_reach(&finding, row, &regression->history, past, regression->options.floors);
+        comparison->compared += row->role != ROLE_REFERENCE;
+        comparison->unproven += finding.counts && signs.unproven;
         if (finding.counts)
             poll_add(&comparison->noisy, finding.verdict == VERDICT_NOISY);
-        if (row->sm_clock > 0 && was.sm_clock > 0)
-            poll_add(&comparison->clock_moved,
-                     fabs(row->sm_clock / was.sm_clock - 1) > MACHINE_MOVE);
-        if (row->ceiling_time > 0 && was.ceiling_time >= STEADY_CEILING)
-            poll_add(&comparison->ceiling_moved,
-                     fabs(row->ceiling_time / was.ceiling_time - 1) > MACHINE_MOVE);
+        poll_sign(&comparison->clock_moved, signs.clock);
+        poll_sign(&comparison->ceiling_moved, signs.ceiling);
+        if (signs.checksum_moved && !comparison->moved_checksums++)
+            comparison->moved_example = row->name;
     } else {
         finding.note = text_copy("");
     }
@@ -105,20 +118,21 @@ static void compare_absent(struct comparison *comparison)
                                   VERDICT_FAILED, .counts = true});
     }
 
-    struct scope scope = scope_of(report);
-    LIST_EACH(rows, &comparison->regression->history.cases) {
-        if (!rows->members.count || report_find(report, rows->key) ||
-            groups_find(&failed, rows->key))
+    struct scope scope = scope_of(report->context);
+    LIST_EACH(past, &comparison->regression->history.cases) {
+        if (!past->readings.count || report_find(report, past->name) ||
+            groups_find(&failed, past->name))
             continue;
-        const struct row *last = rows->members.at[rows->members.count - 1];
-        const struct group *skip = groups_find(&skipped, rows->key);
-        if (!skip && !scope_has(&scope, last))
+        const struct group *skip = groups_find(&skipped, past->name);
+        if (!skip && !history_is_covered(past, &scope))
             continue;
+        const struct reading *last = history_last(past);
         char *note =
             skip ? text_format("skipped: %s", (const char *)skip->members.at[0]) : text_copy("");
         LIST_ADD(&comparison->outcome.findings,
-                 (struct finding){text_copy(rows->key), note, VERDICT_MISSING,
-                                  report_counts(report, last), .before = last->time});
+                 (struct finding){text_copy(past->name), note, VERDICT_MISSING,
+                                  report_counts(report, last->role, last->on_gpu),
+                                  .before = last->time});
     }
     scope_free(&scope);
     groups_free(&failed);
@@ -164,6 +178,26 @@ static const char *why_undecided(const struct comparison *comparison)
     return poll_most(comparison->ceiling_moved) ? "the memory ceiling moved by over 5%" : NULL;
 }
 
+/* A shard may hold no case that counts, and a run of peers alone holds none by design. */
+static bool compared_nothing(const struct comparison *comparison, size_t new_cases)
+{
+    uint64_t index;
+    uint64_t count;
+    context_shard(comparison->report->context, &index, &count);
+    return comparison->outcome.history && !comparison->noisy.asked &&
+           (new_cases || (!comparison->compared && count == 1));
+}
+
+/* NULL, or why a run with no case against it still has not passed. */
+static const char *why_unproven(const struct comparison *comparison, size_t new_cases)
+{
+    if (compared_nothing(comparison, new_cases))
+        return "nothing was compared";
+    if (poll_most(comparison->noisy))
+        return "most cases are too noisy to tell";
+    return comparison->unproven ? "a case that is too noisy to tell may well be slower" : NULL;
+}
+
 static void decide(struct comparison *comparison)
 {
     struct outcome *outcome = &comparison->outcome;
@@ -174,11 +208,12 @@ static void decide(struct comparison *comparison)
     const char *doubt = why_undecided(comparison);
     if (counts[VERDICT_FAILED]) {
         outcome->code = EXIT_WRONG;
-    } else if (!doubt && (counts[VERDICT_SLOWER] || counts[VERDICT_MISSING])) {
+    } else if (!doubt &&
+               (counts[VERDICT_SLOWER] || counts[VERDICT_MISSING] || counts[VERDICT_CHANGED])) {
         outcome->code = EXIT_REGRESSION;
-    } else if (doubt || poll_most(comparison->noisy)) {
-        outcome->code = EXIT_TROUBLE;
-        doubt = doubt ? doubt : "most cases are too noisy to tell";
+    } else {
+        doubt = doubt ? doubt : why_unproven(comparison, counts[VERDICT_NEW]);
+        outcome->code = doubt ? EXIT_TROUBLE : EXIT_WELL;
     }
 
     char *tally = NULL;
@@ -206,6 +241,10 @@ int regression_conclude(struct regression *regression, struct report *report)
     if (regression->history.newest)
         outcome->differences =
             context_differences(regression->history.newest->context, report->context);
+    if (comparison.moved_checksums)
+        LIST_ADD(&outcome->differences,
+                 text_format("checksums under a tolerance: %zu moved, such as that of %s",
+                             comparison.moved_checksums, comparison.moved_example));
     decide(&comparison);
     report_set_outcome(report, *outcome);
     return outcome->code;

@@ -1,4 +1,4 @@
-/* The regression gate. docs/nightly.md gives its rules. */
+/* The regression check. docs/nightly.md gives its rules. */
 #ifndef REGRESSION_COMPARE_H
 #define REGRESSION_COMPARE_H
 
@@ -11,17 +11,21 @@
 struct regression_options {
     struct floors floors; /* each replaces the device's own where it is above 0 */
     bool any_hardware;
-    const char *exclude; /* a file that is no part of the history: the one to be judged */
+    bool require_history; /* a first night is an error */
+    const char *exclude;  /* a file that is no part of the history: the run's own */
 };
 
 struct regression;
 
 /* Loads `old`, a report or a folder of them, as the baseline for a run with this context. An empty
- * folder is a first night. NULL where nothing in it can judge such a run. */
+ * folder is a first night. NULL where nothing in it can serve for such a run. */
 struct regression *regression_open(const char *old, const json_t *context,
                                    const struct regression_options *options);
 
-/* A new array of the names of the gating cases that are slower or too noisy. */
+/* Whether the file is one of those that were loaded. */
+bool regression_reads(const struct regression *regression, const char *path);
+
+/* A new array of the names of the cases that count and are slower or too noisy. */
 json_t *regression_suspects(struct regression *regression, const struct report *report);
 
 /* Records the verdict in the report, and returns its exit code. */

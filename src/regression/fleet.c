@@ -25,7 +25,7 @@ struct card {
 };
 
 /* A card's newest result for a case: a row or a failure. */
-struct reading {
+struct result {
     struct card *card;
     const struct row *row;
     const struct untimed *failure;
@@ -33,12 +33,12 @@ struct reading {
 
 struct survey {
     struct groups cards; /* by UUID; one card each */
-    struct groups cases; /* by code and name; readings */
+    struct groups cases; /* by code and name; results */
     struct groups seen;  /* by UUID and name */
 };
 
-static void add_reading(struct survey *survey, const char *code, const char *name, struct card at,
-                        struct reading reading)
+static void add_result(struct survey *survey, const char *code, const char *name, struct card at,
+                       struct result result)
 {
     if (strcmp(at.device, "cpu") == 0)
         return;
@@ -46,8 +46,8 @@ static void add_reading(struct survey *survey, const char *code, const char *nam
         at.code = text_copy(code);
         groups_add(&survey->cards, at.device, memcpy(must(malloc(sizeof at)), &at, sizeof at));
     }
-    reading.card = (struct card *)groups_find(&survey->cards, at.device)->members.at[0];
-    if (strcmp(reading.card->code, code) != 0)
+    result.card = (struct card *)groups_find(&survey->cards, at.device)->members.at[0];
+    if (strcmp(result.card->code, code) != 0)
         return;
 
     char *own = text_format("%s %s", at.device, name);
@@ -55,7 +55,7 @@ static void add_reading(struct survey *survey, const char *code, const char *nam
         char *shared = text_format("%s %s", code, name);
         groups_add(&survey->seen, own, NULL);
         groups_add(&survey->cases, shared,
-                   memcpy(must(malloc(sizeof reading)), &reading, sizeof reading));
+                   memcpy(must(malloc(sizeof result)), &result, sizeof result));
         free(shared);
     }
     free(own);
@@ -68,46 +68,48 @@ static void add_report(struct survey *survey, const struct report *report)
     char *code = context_code(report->context);
     text_append(&code, " on %s", context_model(report->context));
     LIST_EACH(row, &report->rows)
-        add_reading(survey, code, row->name,
-                    (struct card){.host = row->host, .device = row->device},
-                    (struct reading){.row = row});
+        add_result(survey, code, row->name, (struct card){.host = row->host, .device = row->device},
+                   (struct result){.row = row});
     LIST_EACH(failure, &report->failures)
-        add_reading(survey, code, failure->name,
-                    (struct card){.host = failure->host, .device = failure->device},
-                    (struct reading){.failure = failure});
+        add_result(survey, code, failure->name,
+                   (struct card){.host = failure->host, .device = failure->device},
+                   (struct result){.failure = failure});
     free(code);
 }
 
-static void weigh(const struct reading *reading, double median, size_t timed)
+static void weigh(const struct result *result, double median, size_t timed)
 {
-    struct card *card = reading->card;
+    struct card *card = result->card;
     card->compared++;
-    if (reading->failure) {
+    if (result->failure) {
         card->wrong++;
-        card->failure = card->failure ? card->failure : reading->failure;
-    } else if (timed >= MIN_CARDS &&
-               reading->row->interval[0] > median + series_margin(median, 0, card_floors)) {
+        card->failure = card->failure ? card->failure : result->failure;
+    } else if (timed >= MIN_CARDS && !result->row->timed_once &&
+               result->row->interval[0] >
+                   median +
+                       series_margin(median, 0,
+                                     series_floors(true, card_floors, result->row->timer_step))) {
         card->slow++;
-        if (reading->row->time / median > card->slowest_ratio) {
-            card->slowest = reading->row;
-            card->slowest_ratio = reading->row->time / median;
+        if (result->row->time / median > card->slowest_ratio) {
+            card->slowest = result->row;
+            card->slowest_ratio = result->row->time / median;
         }
     }
 }
 
-static void weigh_case(const struct group *readings)
+static void weigh_case(const struct group *results)
 {
-    double *times = must(calloc(readings->members.count, sizeof *times));
+    double *times = must(calloc(results->members.count, sizeof *times));
     size_t timed = 0;
-    LIST_EACH(member, &readings->members) {
-        const struct reading *reading = *member;
-        if (reading->row)
-            times[timed++] = reading->row->time;
+    LIST_EACH(member, &results->members) {
+        const struct result *result = *member;
+        if (result->row)
+            times[timed++] = result->row->time;
     }
     stats_sort(times, timed);
     /* A case that most cards fail is the code's fault. */
-    if (readings->members.count > 1 && 2 * timed >= readings->members.count)
-        LIST_EACH(member, &readings->members)
+    if (results->members.count > 1 && 2 * timed >= results->members.count)
+        LIST_EACH(member, &results->members)
             weigh(*member, stats_quantile(times, timed, 0.5), timed);
     free(times);
 }
@@ -129,10 +131,10 @@ struct fleet fleet_of(const struct archive *archive)
     struct survey survey = {0};
     for (size_t i = archive->count; i--;)
         add_report(&survey, &archive->at[i].report);
-    LIST_EACH(readings, &survey.cases) {
-        weigh_case(readings);
-        LIST_EACH(reading, &readings->members)
-            free((void *)*reading);
+    LIST_EACH(results, &survey.cases) {
+        weigh_case(results);
+        LIST_EACH(result, &results->members)
+            free((void *)*result);
     }
     struct fleet fleet = {0};
     LIST_EACH(group, &survey.cards) {

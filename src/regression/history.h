@@ -1,35 +1,68 @@
-/* The earlier runs that a new one is held to. */
+/* The earlier runs that a new one is held to. Of each row only a few figures are kept, so that
+ * years of nights fit in memory. */
 #ifndef REGRESSION_HISTORY_H
 #define REGRESSION_HISTORY_H
 
+#include "regression/scope.h"
 #include "report/archive.h"
 #include "report/groups.h"
 
+/* What is kept of a row. Times are in nanoseconds, and a figure that the row lacks is 0. */
+struct reading {
+    double time;
+    float low, high; /* its interval, over `time` */
+    float mean;      /* as row_trimmed_mean() gives it */
+    float spread;    /* of the samples, over `time` */
+    float host_time, sm_clock, ceiling_time;
+    uint32_t case_number, work_number;
+    uint8_t role;
+    bool on_gpu;
+    bool excused; /* the machine slowed it, so it tells nothing of the code */
+};
+
+/* What a case computed. A checksum that a report lacks is "". */
+struct work {
+    char *checksum, *input_checksum;
+};
+
+/* A case since it was last accepted. */
+struct past_case {
+    char *name;
+    LIST(const struct reading *) readings; /* oldest first; none where it was retired */
+    scope_list origins;                    /* the distinct requests that timed it */
+};
+
+struct past_report {
+    struct reading *readings;
+    size_t count;
+};
+
 struct history {
-    struct archive archive;
-    size_t count; /* of reports that joined it; 0 on a first night */
-    const struct report *newest;
-    struct groups cases; /* by name: the rows since the case was last accepted, oldest first */
+    struct archive archive;      /* of outlines: they have no rows */
+    struct past_report *reports; /* by the `number` of the archive's members */
+    size_t count;                /* of reports that joined it; 0 on a first night */
+    const struct report *newest; /* of those */
+    double timer_step;           /* the coarsest of theirs */
+    LIST(struct past_case) cases;
+    LIST(struct work) works;
+    LIST(struct scope *) requests;
+    json_t *case_numbers, *work_numbers;
 };
-
-/* What a case's rows say that it should take. */
-struct baseline {
-    double time, interval[2], sm_clock, ceiling_time; /* recent levels */
-    double best;
-    double noise;  /* from run to run, as a fraction */
-    double spread; /* within a run, as a fraction */
-};
-
-/* NULL, or why no gate and no acceptance can let the report into a history: "was cut short". */
-const char *history_bars(const struct report *report);
 
 /* `old` is one report, taken as it is, or a folder, of which `exclude` is no part. `context` gives
  * the model of GPU or processor; NULL takes any. Free the history even on failure. */
 int history_load(struct history *history, const char *old, const json_t *context,
                  const char *exclude);
 
-/* Of a member of `cases` that has rows. */
-struct baseline history_baseline(const struct group *rows);
+/* NULL where the history has no time for the case. */
+const struct past_case *history_find(const struct history *history, const char *name);
+
+/* Of a case that has readings. */
+const struct reading *history_last(const struct past_case *past);
+bool history_is_covered(const struct past_case *past, const struct scope *scope);
+
+/* The newest of each of its checksums. The strings are the history's. */
+struct work history_work(const struct history *history, const struct past_case *past);
 
 void history_free(struct history *history);
 

@@ -7,28 +7,6 @@
 #include "report/fields.h"
 #include "report/groups.h"
 
-/* NULL, or what shows that two contexts are not of one run. */
-static const char *mismatch(const json_t *a, const json_t *b)
-{
-    static const char *const choices[] = {"filters", "variants", "params", "quick"};
-    for (size_t i = 0; i < COUNT_OF(choices); i++)
-        if (!member_same(json_object_get(a, "selection"), json_object_get(b, "selection"),
-                         choices[i]))
-            return "selection";
-    if (!member_same(json_object_get(a, "input"), json_object_get(b, "input"), "digest"))
-        return "input";
-    if (!context_same_model(a, b))
-        return "model of GPU or processor";
-    if (context_profiled(a) != context_profiled(b))
-        return "use of a profiler";
-    char *code_a = context_code(a);
-    char *code_b = context_code(b);
-    bool same_code = strcmp(code_a, code_b) == 0;
-    free(code_a);
-    free(code_b);
-    return same_code ? NULL : "version, commit or plug-ins";
-}
-
 /* Each case, with the shard that holds it. */
 static int claim(struct groups *owners, struct groups *workloads, const char *name,
                  const struct report *shard)
@@ -94,7 +72,7 @@ static int check_shard(const struct report *shard, const struct report *first,
         return fail("'%s' is not a shard: it was run without --shard", shard->name);
     index_of(first, &wanted);
     const char *what =
-        count == wanted ? mismatch(first->context, shard->context) : "number of shards";
+        count == wanted ? context_mismatch(first->context, shard->context) : "number of shards";
     if (what)
         return fail("'%s' and '%s' are not of one run: they differ in their %s", first->name,
                     shard->name, what);
@@ -161,21 +139,39 @@ static json_t *merged_context(const struct report *const *shards, size_t count)
     return context;
 }
 
-/* A shard that the gate stopped must not slip into a history by being merged. */
-static void add_gate(json_t *root, const struct report *shard)
+/* The exit code that still stands against a shard. */
+static int standing(const struct report *shard)
 {
-    if (shard->outcome.code == EXIT_WELL || shard->outcome.accepted)
-        return;
-    json_t *gate = json_object_get(root, "gate");
-    const json_t *own = json_object_get(shard->root, "gate");
-    if (!gate)
-        json_object_set_new(root, "gate", gate = must(json_deep_copy(own)));
-    else
-        json_array_extend(json_object_get(gate, "cases"), json_object_get(own, "cases"));
-    char *summary = text_format("in '%s', %s", shard->name, shard->outcome.summary);
-    json_object_set(gate, "verdict", json_object_get(own, "verdict"));
-    json_object_set_new(gate, "summary", text_json(summary));
-    free(summary);
+    return shard->outcome.accepted ? EXIT_WELL : (int)shard->outcome.code;
+}
+
+/* Merging neither lets a shard that did not pass into a history, nor makes a plain run of a night.
+ */
+static json_t *merged_gate(const struct report *const *shards, size_t count)
+{
+    const struct report *worst = NULL;
+    bool all_nights = true;
+    bool any_accepted = false;
+    json_t *cases = must(json_array());
+    for (size_t i = 0; i < count; i++) {
+        const struct report *shard = shards[i];
+        all_nights = all_nights && report_is_night(shard);
+        any_accepted = any_accepted || shard->outcome.accepted;
+        json_array_extend(cases, json_object_get(json_object_get(shard->root, "gate"), "cases"));
+        if (!worst || exit_graver(standing(worst), standing(shard)) != standing(worst))
+            worst = shard;
+    }
+    json_t *gate = NULL;
+    if (worst && (all_nights || standing(worst) != EXIT_WELL)) {
+        gate = must(json_deep_copy(json_object_get(worst->root, "gate")));
+        char *summary = text_format("in '%s', %s", worst->name, worst->outcome.summary);
+        json_object_update_new(gate, json_pack("{so sO sb}", "summary", text_json(summary), "cases",
+                                               cases, "accepted",
+                                               any_accepted && standing(worst) == EXIT_WELL));
+        free(summary);
+    }
+    json_decref(cases);
+    return gate;
 }
 
 static json_t *merged_root(const struct report *const *shards, size_t count)
@@ -187,8 +183,10 @@ static json_t *merged_root(const struct report *const *shards, size_t count)
         add_entries(root, shards[i], "benchmarks");
         add_entries(root, shards[i], "failures");
         add_entries(root, shards[i], "skipped");
-        add_gate(root, shards[i]);
+        json_object_update_missing(root, shards[i]->root);
     }
+    json_object_del(root, "gate");
+    json_object_update_new(root, json_pack("{so*}", "gate", merged_gate(shards, count)));
     return root;
 }
 

@@ -1,4 +1,4 @@
-/* Which cases a report's run selected, and so should hold. */
+/* Which cases a run's selection covers, and so its report should hold. */
 #ifndef REGRESSION_SCOPE_H
 #define REGRESSION_SCOPE_H
 
@@ -6,15 +6,25 @@
 #include "report/report.h"
 
 struct scope {
-    const json_t *selection;
+    const json_t *context;
+    text_list filters, variants, params;
+    bool quick;
     uint64_t shard, shards;
     struct groups workloads, suites;
 };
 
-struct scope scope_of(const struct report *report);
+typedef LIST(const struct scope *) scope_list;
 
-/* Whether the run would have timed this row of another report, had its case still been there. */
-bool scope_has(const struct scope *scope, const struct row *row);
+/* It borrows the context. */
+struct scope scope_of(const json_t *context);
+
+/* Whether two runs were asked for the same, whatever workloads each build made of that. */
+bool scope_same_request(const json_t *a, const json_t *b);
+
+/* Whether the run would have timed a case, had it still been there. `origins` are the scopes of the
+ * runs that did time it. */
+bool scope_covers(const struct scope *scope, const char *name, enum role role,
+                  const scope_list *origins);
 
 void scope_free(struct scope *scope);
 

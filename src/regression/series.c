@@ -11,17 +11,19 @@ static const struct floors gpu_floors = {.relative = 0.025, .absolute = 1000};
 static const struct floors cpu_floors = {.relative = 0.40, .absolute = 200};
 
 enum {
-    NOISE_MIN_RUNS = 4,
+    NOISE_MIN_MOVES = 3,
     NOISE_MAX_RUNS = 30,
     DEVIATIONS = 4, /* in a margin */
     STEP_RUNS = 3,  /* that must agree on a step, where there are as many */
 };
 
-struct floors series_floors(bool on_gpu, struct floors chosen)
+struct floors series_floors(bool on_gpu, struct floors chosen, double timer_step)
 {
     struct floors floors = on_gpu ? gpu_floors : cpu_floors;
-    return (struct floors){chosen.relative > 0 ? chosen.relative : floors.relative,
-                           chosen.absolute > 0 ? chosen.absolute : floors.absolute};
+    /* A time that lies between two ticks of the timer is read as either. */
+    return (struct floors){
+        chosen.relative > 0 ? chosen.relative : floors.relative,
+        fmax(chosen.absolute > 0 ? chosen.absolute : floors.absolute, 1.5 * timer_step)};
 }
 
 double series_level(const double *values, size_t count)
@@ -33,22 +35,19 @@ double series_level(const double *values, size_t count)
     return stats_quantile(window, taken, 0.5);
 }
 
-double series_best(const double *times, size_t count)
-{
-    double best = INFINITY;
-    for (size_t end = 1; end <= count; end++)
-        best = fmin(best, series_level(times, end));
-    return best;
-}
-
 double series_noise(const double *times, size_t count)
 {
-    if (count < NOISE_MIN_RUNS)
-        return 0;
     double moves[NOISE_MAX_RUNS];
-    size_t taken = MIN(count, NOISE_MAX_RUNS) - 1;
-    for (size_t i = 0; i < taken; i++)
-        moves[i] = fabs(log(times[count - 1 - i] / times[count - 2 - i]));
+    size_t taken = 0;
+    double lowest = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        /* A move to a new low may be a gain, and a run of gains must not pass for noise. */
+        if (times[i] >= lowest && i + NOISE_MAX_RUNS > count)
+            moves[taken++] = fabs(log(times[i] / times[i - 1]));
+        lowest = fmin(lowest, times[i]);
+    }
+    if (taken < NOISE_MIN_MOVES)
+        return 0;
     stats_sort(moves, taken);
     /* Three in four differences of two normal values are within 1.63 deviations of one. A short
      * series steps back towards its median, to leave out the three moves of a stray run and a step.
@@ -62,6 +61,37 @@ double series_noise(const double *times, size_t count)
 double series_margin(double level, double noise, struct floors floors)
 {
     return fmax(floors.absolute, level * fmax(floors.relative, DEVIATIONS * noise));
+}
+
+static void tighten(struct bound *bound, double level, double room)
+{
+    if (level + room < bound->limit)
+        *bound = (struct bound){level, level + room};
+}
+
+struct bound series_bound(const double *times, size_t count, struct floors floors, double newest)
+{
+    const double noise = series_noise(times, count);
+    const double level = series_level(times, count);
+    const struct bound recent = {level, level + series_margin(level, noise, floors)};
+    if (newest > recent.limit)
+        return recent;
+
+    struct bound bound = recent;
+    for (size_t i = 0; i < count; i++) {
+        /* A time that two runs in a row reached. The best is lucky, so it gets two deviations more.
+         */
+        if (i) {
+            const double held = fmax(times[i - 1], times[i]);
+            tighten(&bound, held, series_margin(held, noise, floors) + 2 * noise * held);
+        }
+
+        /* One run alone may be a whole margin lucky, and is a stray if the next is as before. */
+        const double next = i + 1 < count ? times[i + 1] : newest;
+        if (!i || next + series_margin(next, noise, floors) < series_level(times, i))
+            tighten(&bound, times[i], 2 * series_margin(times[i], noise, floors));
+    }
+    return bound;
 }
 
 void series_steps(const double *times, size_t count, struct floors floors, double *steps)

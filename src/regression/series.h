@@ -14,21 +14,28 @@ struct floors {
 /* A level is the median of this many runs, so two odd ones do not move it. */
 enum { SERIES_WINDOW = 5 };
 
-/* The device's floors, each replaced by that of `chosen` where it is above 0. */
-struct floors series_floors(bool on_gpu, struct floors chosen);
+/* The device's floors, each replaced by that of `chosen` where it is above 0. One step of the timer
+ * never passes them. */
+struct floors series_floors(bool on_gpu, struct floors chosen, double timer_step);
 
 /* The median of the last SERIES_WINDOW of at least one value. */
 double series_level(const double *values, size_t count);
 
-/* The lowest that the level has ever been. */
-double series_best(const double *times, size_t count);
-
 /* The standard deviation from run to run, as a fraction; 0 where the runs are too few to say.
- * Steps, stray runs and a slow creep hardly raise it. */
+ * Gains, steps, stray runs and a slow creep hardly raise it. */
 double series_noise(const double *times, size_t count);
 
 /* How far a time must lie from `level` to differ from it. */
 double series_margin(double level, double noise, struct floors floors);
+
+/* A level, and the time above which a run has lost against it. */
+struct bound {
+    double level, limit;
+};
+
+/* What the next run's time, `newest`, is held to: the recent level if it loses against that, and
+ * otherwise whichever level, recent or best, has the lowest limit. */
+struct bound series_bound(const double *times, size_t count, struct floors floors, double newest);
 
 /* Sets steps[i] to the new level over the old where a step began at run i, and otherwise to 0. */
 void series_steps(const double *times, size_t count, struct floors floors, double *steps);

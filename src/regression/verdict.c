@@ -1,78 +1,266 @@
 #include "regression/verdict.h"
 
 #include <math.h>
+#include <stddef.h>
+#include <string.h>
 
 /* Leaves room to catch a doubling. */
 #define MAX_CPU_FLOOR 0.8
+/* A mean moves more than a median does, so its floors are this much higher. */
+#define MEAN_FLOORS 1.5
+/* Past this, the card is not the one that the baseline knew. Two healthy H100s differ by 2%. */
+#define MACHINE_MOVE 0.05
+/* Shorter ceilings, in nanoseconds, jitter by as much. */
+#define STEADY_CEILING 20e3
 
-/* The extra time that a lower clock or a slower ceiling would explain. */
-static double machine_share(const struct row *row, const struct baseline *baseline)
+/* A launch's cost on the host moves with the host and its load. */
+static const struct floors host_floors = {.relative = 1, .absolute = 20e3};
+
+typedef LIST(double) number_list;
+
+/* What a case's history says that it should take. */
+struct baseline {
+    number_list times, means, host_times;
+    double time, noise, mean;
+    double low, high; /* the interval over the time; 0 where it was only ever timed once */
+    double sm_clock, ceiling_time;
+    struct floors floors;
+    double ceiling_jitter;
+};
+
+/* The figure at an offset in each reading, where there is one. */
+static number_list figures_at(const struct past_case *past, size_t offset)
 {
-    double ratio = 1;
-    if (row->sm_clock > 0)
-        ratio = fmax(ratio, baseline->sm_clock / row->sm_clock);
-    /* A short ceiling jitters like any short kernel, which says nothing about the card. */
-    double ceiling = baseline->ceiling_time;
-    double jitter = series_margin(ceiling, 0, series_floors(true, (struct floors){0}));
-    if (ceiling > 0 && row->ceiling_time > ceiling + jitter)
-        ratio = fmax(ratio, 1 + (row->ceiling_time - ceiling) / fmax(ceiling, baseline->time));
-    return baseline->time * (ratio - 1);
+    number_list figures = {0};
+    LIST_EACH(reading, &past->readings) {
+        const float figure = *(const float *)((const char *)*reading + offset);
+        if (figure > 0)
+            LIST_ADD(&figures, figure);
+    }
+    return figures;
 }
 
-static void rule(struct finding *finding, enum verdict verdict, const char *note)
+static double level_of(const number_list *figures)
+{
+    return figures->count ? series_level(figures->at, figures->count) : 0;
+}
+
+static double level_at(const struct past_case *past, size_t offset)
+{
+    number_list figures = figures_at(past, offset);
+    double level = level_of(&figures);
+    free(figures.at);
+    return level;
+}
+
+static struct baseline baseline_of(const struct past_case *past, const struct row *row,
+                                   struct floors chosen, double timer_step)
+{
+    struct baseline baseline = {
+        .means = figures_at(past, offsetof(struct reading, mean)),
+        .host_times = figures_at(past, offsetof(struct reading, host_time)),
+        .low = level_at(past, offsetof(struct reading, low)),
+        .high = level_at(past, offsetof(struct reading, high)),
+        .sm_clock = level_at(past, offsetof(struct reading, sm_clock)),
+        .ceiling_time = level_at(past, offsetof(struct reading, ceiling_time)),
+        .floors = series_floors(row->on_gpu, chosen, timer_step),
+    };
+    LIST_EACH(reading, &past->readings)
+        LIST_ADD(&baseline.times, (*reading)->time);
+    baseline.time = level_of(&baseline.times);
+    baseline.mean = level_of(&baseline.means);
+    baseline.noise = series_noise(baseline.times.at, baseline.times.count);
+    /* A short ceiling jitters like any short kernel, which says nothing about the card. */
+    baseline.ceiling_jitter = series_margin(baseline.ceiling_time, 0,
+                                            series_floors(true, (struct floors){0}, timer_step));
+    /* CPU samples scatter where a case shares a cache with the neighbours, and then so do runs. */
+    if (!row->on_gpu && chosen.relative <= 0)
+        baseline.floors.relative =
+            fmin(baseline.floors.relative + level_at(past, offsetof(struct reading, spread)),
+                 MAX_CPU_FLOOR);
+    return baseline;
+}
+
+static void conclude(struct finding *finding, enum verdict verdict, const char *note)
 {
     finding->verdict = verdict;
     finding->note = text_copy(note);
 }
 
-/* Holds the row to an earlier level, whose interval is as wide as the baseline's. */
-static void measure_from(struct finding *finding, double level, const struct row *row,
-                         const struct baseline *baseline)
+/* NULL, or what about the machine explains a loss of this many nanoseconds. */
+static const char *excuse_for(double loss, const struct row *row, const struct baseline *baseline)
 {
-    double scale = level / baseline->time;
-    finding->before = level;
-    finding->interval[0] = row->interval[0] / (baseline->interval[1] * scale);
-    finding->interval[1] = row->interval[1] / (baseline->interval[0] * scale);
+    double ratio = 1;
+    if (row->sm_clock > 0)
+        ratio = fmax(ratio, baseline->sm_clock / row->sm_clock);
+    double ceiling = baseline->ceiling_time;
+    if (ceiling > 0 && row->ceiling_time > ceiling + baseline->ceiling_jitter)
+        ratio = fmax(ratio, 1 + (row->ceiling_time - ceiling) / fmax(ceiling, baseline->time));
+    if (loss <= baseline->time * (ratio - 1))
+        return "the clock or the ceiling moved as much";
+    return loss <= row->wait_time ? "other jobs took its cores for as long" : NULL;
 }
 
-void verdict_reach(struct finding *finding, const struct row *row, const struct baseline *baseline,
-                   struct floors chosen)
+/* A figure of the row, held to its own history. */
+struct test {
+    double value;
+    struct bound bound;
+};
+
+static struct test test_of(double value, const number_list *past, struct floors floors)
 {
-    struct floors floors = series_floors(row->on_gpu, chosen);
-    /* CPU samples scatter where a case shares a cache with the neighbours, and then so do runs. */
-    if (!row->on_gpu && chosen.relative <= 0)
-        floors.relative = fmin(floors.relative + baseline->spread, MAX_CPU_FLOOR);
-    double level = baseline->time;
-    double margin = series_margin(level, baseline->noise, floors);
-    double limit = level + margin;
-    double change = fabs(row->time - level);
+    return (struct test){value, past->count ? series_bound(past->at, past->count, floors, value)
+                                            : (struct bound){0, INFINITY}};
+}
 
-    /* The best level is the luckiest of many, so it gets two deviations more. */
-    double best = baseline->best;
-    double creep_limit =
-        best + series_margin(best, baseline->noise, floors) + 2 * baseline->noise * best;
-    bool crept = row->time <= limit && row->time > creep_limit;
-    measure_from(finding, crept ? best : level, row, baseline);
+static double loss_of(struct test test)
+{
+    return test.value - test.bound.limit;
+}
 
-    if (crept || row->time > limit) {
-        if (finding->interval[0] <= 1)
-            rule(finding, VERDICT_NOISY, "the intervals overlap");
-        else if (row->time <= fmin(limit, creep_limit) + machine_share(row, baseline))
-            rule(finding, VERDICT_NOISY, "the clock or the ceiling moved as much");
-        else if (row->time <= fmin(limit, creep_limit) + row->wait_time)
-            rule(finding, VERDICT_NOISY, "other jobs took its cores for as long");
-        else
-            rule(finding, VERDICT_SLOWER, crept ? "crept up from its best level" : "");
+static struct test mean_test(const struct row *row, const struct baseline *baseline)
+{
+    const struct floors floors = {MEAN_FLOORS * baseline->floors.relative,
+                                  MEAN_FLOORS * baseline->floors.absolute};
+    struct test test = test_of(row_trimmed_mean(row), &baseline->means, floors);
+    /* Where some calls were always slow, the number of them among the samples varies. */
+    test.bound.limit += fmax(0, baseline->mean - baseline->time);
+    return test;
+}
+
+static struct test host_test(const struct row *row, const struct baseline *baseline)
+{
+    struct test test = test_of(row->host_time, &baseline->host_times, host_floors);
+    /* A host that keeps ahead of the GPU slows nothing. */
+    test.bound.limit =
+        fmax(test.bound.limit, row->time + series_margin(row->time, 0, baseline->floors));
+    return test;
+}
+
+static void conclude_slower(struct finding *finding, struct test test, const char *note)
+{
+    finding->before = test.bound.level;
+    finding->after = test.value;
+    finding->interval[0] = finding->interval[1] = 0;
+    conclude(finding, VERDICT_SLOWER, note);
+}
+
+static bool is_worst_yet(const struct row *row, const struct baseline *baseline)
+{
+    LIST_EACH(time, &baseline->times)
+        if (row->time <= *time + series_margin(*time, 0, baseline->floors))
+            return false;
+    return true;
+}
+
+/* Of a case that lost nothing. Returns whether its history is too wild to vouch for it. */
+static bool conclude_no_loss(struct finding *finding, const struct row *row,
+                             const struct baseline *baseline)
+{
+    const struct floors floors = baseline->floors;
+    const double level = baseline->time;
+    const double margin = series_margin(level, baseline->noise, floors);
+    const double change = fabs(row->time - level);
+    const bool has_interval = finding->interval[0] > 0;
+    if (row->time < level - margin && !has_interval) {
+        conclude(finding, VERDICT_NOISY, "timed once");
     } else if (row->time < level - margin && finding->interval[1] < 1) {
-        rule(finding, VERDICT_FASTER, "");
-    } else if (row->interval[1] - baseline->interval[0] > 2 * margin) {
-        rule(finding, VERDICT_NOISY, "the interval is too wide");
+        conclude(finding, VERDICT_FASTER, "");
     } else if (margin >= level && margin > series_margin(level, 0, floors)) {
-        rule(finding, VERDICT_NOISY, "its history varies too much");
+        conclude(finding, VERDICT_NOISY, "its history varies too much");
+        return is_worst_yet(row, baseline);
+    } else if (has_interval && row->interval[1] - level * baseline->low > 2 * margin) {
+        conclude(finding, VERDICT_NOISY, "the interval is too wide");
     } else if (change <= floors.relative * level || change > margin) {
-        rule(finding, VERDICT_SAME, "");
+        conclude(finding, VERDICT_SAME, "");
     } else {
-        rule(finding, VERDICT_SAME,
-             change <= floors.absolute ? "under the absolute floor" : "within its usual noise");
+        conclude(finding, VERDICT_SAME,
+                 change <= floors.absolute ? "under the absolute floor" : "within its usual noise");
     }
+    return false;
+}
+
+/* Returns whether the case is unproven. */
+static bool compare_times(struct finding *finding, const struct row *row,
+                          const struct baseline *baseline)
+{
+    const struct test median = test_of(row->time, &baseline->times, baseline->floors);
+    const struct test mean = mean_test(row, baseline);
+    const struct test host = host_test(row, baseline);
+    const bool lost = loss_of(median) > 0;
+    finding->before = lost ? median.bound.level : baseline->time;
+    if (!row->timed_once && baseline->low > 0) {
+        finding->interval[0] = row->interval[0] / (finding->before * baseline->high);
+        finding->interval[1] = row->interval[1] / (finding->before * baseline->low);
+    }
+
+    const double loss = fmax(loss_of(median), loss_of(mean));
+    const char *excuse = loss > 0 ? excuse_for(loss, row, baseline) : NULL;
+    if (lost && finding->interval[0] > 1 && !excuse_for(loss_of(median), row, baseline)) {
+        conclude(finding, VERDICT_SLOWER,
+                 finding->before == baseline->time ? ""
+                 : row->time < baseline->time      ? "lost part of a gain"
+                                                   : "crept up from its best level");
+    } else if (loss_of(mean) > 0 && !excuse_for(loss_of(mean), row, baseline)) {
+        conclude_slower(finding, mean, "many of its calls are slower; these times are means");
+    } else if (loss_of(host) > 0) {
+        conclude_slower(finding, host, "its calls hold the host longer; these are host times");
+    } else if (excuse) {
+        finding->excused = true;
+        conclude(finding, VERDICT_NOISY, excuse);
+    } else if (lost) {
+        conclude(finding, VERDICT_NOISY,
+                 finding->interval[0] > 0 ? "the intervals overlap" : "timed once");
+        return true;
+    } else {
+        return conclude_no_loss(finding, row, baseline);
+    }
+    return false;
+}
+
+/* A checksum that either side lacks is no change. */
+static bool differs(const char *before, const char *after)
+{
+    return *before && *after && strcmp(before, after) != 0;
+}
+
+static void conclude_changed(struct finding *finding, const char *what, const char *before,
+                             const char *after)
+{
+    finding->verdict = VERDICT_CHANGED;
+    finding->note = text_format("the checksum of its %s was %s, and is %s", what, before, after);
+}
+
+static enum sign sign_of(double before, double after, double jitter)
+{
+    if (before <= 0 || after <= 0)
+        return SIGN_UNKNOWN;
+    return fabs(after - before) > fmax(MACHINE_MOVE * before, jitter) ? SIGN_MOVED : SIGN_STEADY;
+}
+
+struct signs verdict_reach(struct finding *finding, const struct row *row,
+                           const struct history *history, const struct past_case *past,
+                           struct floors chosen)
+{
+    const double timer_step = row->on_gpu ? fmax(row->timer_step, history->timer_step) : 0;
+    const struct baseline baseline = baseline_of(past, row, chosen, timer_step);
+    const struct work work = history_work(history, past);
+    struct signs signs = {
+        .checksum_moved = row->tolerant && differs(work.checksum, row->checksum),
+        .clock = sign_of(baseline.sm_clock, row->sm_clock, 0),
+        .ceiling = baseline.ceiling_time < STEADY_CEILING
+                       ? SIGN_UNKNOWN
+                       : sign_of(baseline.ceiling_time, row->ceiling_time, baseline.ceiling_jitter),
+    };
+    finding->before = baseline.time;
+    if (differs(work.input_checksum, row->input_checksum))
+        conclude_changed(finding, "input", work.input_checksum, row->input_checksum);
+    else if (!row->tolerant && differs(work.checksum, row->checksum))
+        conclude_changed(finding, "output", work.checksum, row->checksum);
+    else
+        signs.unproven = compare_times(finding, row, &baseline);
+    free(baseline.times.at);
+    free(baseline.means.at);
+    free(baseline.host_times.at);
+    return signs;
 }

@@ -1,5 +1,5 @@
-/* JUnit XML: a testsuite for each report and a testcase for each case. Whatever would fail the gate
- * fails here. */
+/* JUnit XML: a testsuite for each report and a testcase for each case. Whatever the regression
+ * check fails, fails here. */
 #include <string.h>
 
 #include "case/name.h"
@@ -8,6 +8,7 @@
 #include "render/render.h"
 #include "render/view.h"
 #include "report/context.h"
+#include "report/fields.h"
 
 enum result { PASSED, FAILURE, ERROR, SKIPPED, RESULTS };
 
@@ -17,7 +18,7 @@ static const char *const elements[RESULTS] = {
 struct test {
     const char *name;
     enum result result;
-    const char *type, *message, *body;
+    const char *type, *message, *detail;
     double time;
 };
 
@@ -61,15 +62,33 @@ static void suite_add(struct suite *suite, struct test test)
         put_attribute(out, "type", test.type);
     put_attribute(out, "message", test.message);
     fputc('>', out);
-    parts_escape(out, test.body ? test.body : "", "");
+    /* GitLab shows a failure's body and not its message. */
+    parts_escape(out, test.message, "");
+    if (test.detail && *test.detail) {
+        fputc('\n', out);
+        parts_escape(out, test.detail, "");
+    }
     fprintf(out, "</%s></testcase>\n", elements[test.result]);
 }
 
-static void suite_close(struct suite *suite, FILE *out, const char *name)
+static void put_printable(FILE *out, const char *name, const char *value)
+{
+    char *printable = text_printable(value);
+    put_attribute(out, name, printable);
+    free(printable);
+}
+
+/* Tests are followed from run to run by their suite's name, so that holds no host and no time.
+ * `context` may be NULL. */
+static void suite_close(struct suite *suite, FILE *out, const char *name, const json_t *context)
 {
     fclose(suite->out);
     fputs("  <testsuite", out);
-    put_attribute(out, "name", name);
+    put_printable(out, "name", name);
+    if (context) {
+        put_printable(out, "hostname", member_text(context, "host_name"));
+        put_printable(out, "timestamp", member_text(context, "date"));
+    }
     fprintf(out,
             " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n%s  </testsuite>\n",
             suite->tests, suite->results[FAILURE], suite->results[ERROR], suite->results[SKIPPED],
@@ -77,15 +96,15 @@ static void suite_close(struct suite *suite, FILE *out, const char *name)
     free(suite->text);
 }
 
-/* Adds the cases that stand accused of a regression, and lists them. */
+/* Adds the cases that make a regression, and lists them. */
 static struct groups add_regressions(struct suite *suite, const struct outcome *outcome)
 {
-    struct groups accused = {0};
+    struct groups regressed = {0};
     if (outcome->accepted || outcome->code == EXIT_TROUBLE)
-        return accused;
+        return regressed;
     LIST_EACH(finding, &outcome->findings) {
-        if (!finding->counts ||
-            (finding->verdict != VERDICT_SLOWER && finding->verdict != VERDICT_MISSING))
+        if (!finding->counts || finding->verdict < VERDICT_SLOWER ||
+            finding->verdict > VERDICT_CHANGED)
             continue;
         const char *word = verdict_word(finding->verdict);
         char *message =
@@ -93,10 +112,10 @@ static struct groups add_regressions(struct suite *suite, const struct outcome *
                         finding->after > 0 ? figure_time(finding->after).text : "no time");
         suite_add(suite, (struct test){finding->name, FAILURE, word, message, finding->note,
                                        finding->after});
-        groups_add(&accused, finding->name, finding);
+        groups_add(&regressed, finding->name, finding);
         free(message);
     }
-    return accused;
+    return regressed;
 }
 
 static void put_report(FILE *out, const struct report *report)
@@ -110,20 +129,20 @@ static void put_report(FILE *out, const struct report *report)
     else if (outcome->code == EXIT_TROUBLE && !outcome->accepted)
         suite_add(&suite, (struct test){"gate", ERROR, "undecided", .message = outcome->summary});
     LIST_EACH(failure, &report->failures)
-        suite_add(&suite, (struct test){failure->name,
-                                        strcmp(failure->kind, "wrong") == 0 ? FAILURE : ERROR,
-                                        failure->kind, failure->message, .body = failure->replay});
-    struct groups accused = add_regressions(&suite, outcome);
+        suite_add(&suite, (struct test){
+                              failure->name, strcmp(failure->kind, "wrong") == 0 ? FAILURE : ERROR,
+                              failure->kind, failure->message, .detail = failure->replay});
+    struct groups regressed = add_regressions(&suite, outcome);
     LIST_EACH(row, &report->rows)
-        if (!groups_find(&accused, row->name))
+        if (!groups_find(&regressed, row->name))
             suite_add(&suite, (struct test){row->name, .time = row->time});
     LIST_EACH(skip, &report->skipped)
-        if (!groups_find(&accused, skip->name))
+        if (!groups_find(&regressed, skip->name))
             suite_add(&suite, (struct test){skip->name, SKIPPED, .message = skip->message});
-    groups_free(&accused);
+    groups_free(&regressed);
 
-    char *title = context_title(report->context);
-    suite_close(&suite, out, title);
+    char *title = text_format("assay on %s", context_model(report->context));
+    suite_close(&suite, out, title, report->context);
     free(title);
 }
 
@@ -134,10 +153,10 @@ static void put_fleet(FILE *out, const struct fleet *fleet)
     LIST_EACH(outlier, &fleet->outliers) {
         char *evidence = view_outlier_evidence(outlier);
         suite_add(&suite, (struct test){outlier->device, FAILURE, view_outlier_kind(outlier),
-                                        evidence, .body = outlier->host});
+                                        evidence, .detail = outlier->host});
         free(evidence);
     }
-    suite_close(&suite, out, "fleet");
+    suite_close(&suite, out, "fleet", NULL);
 }
 
 void render_junit(FILE *out, const struct view *view)

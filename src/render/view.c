@@ -11,6 +11,7 @@
 /* Lists of what happened when are cut to their newest entries. */
 enum { MAX_STEPS = 20, MAX_RUNS = 16 };
 
+/* A plain run does not take the place of a night, whose verdict would then be hidden. */
 static bool superseded(const struct report *report, const report_list *newer)
 {
     uint64_t index;
@@ -21,6 +22,7 @@ static bool superseded(const struct report *report, const report_list *newer)
         uint64_t other_count;
         context_shard((*other)->context, &other_index, &other_count);
         if (context_same_model(report->context, (*other)->context) &&
+            (report_is_night(*other) || !report_is_night(report)) &&
             (count != other_count || index == other_index))
             return true;
     }
@@ -30,13 +32,19 @@ static bool superseded(const struct report *report, const report_list *newer)
 static void choose_reports(struct view *view)
 {
     const struct archive *archive = view->archive;
+    report_list newest = {0};
     for (size_t i = archive->count; i--;)
-        if (!superseded(&archive->at[i].report, &view->newest))
-            LIST_ADD(&view->newest, &archive->at[i].report);
+        if (!superseded(&archive->at[i].report, &newest))
+            LIST_ADD(&newest, &archive->at[i].report);
+    for (int nights = 1; nights >= 0; nights--)
+        LIST_EACH(report, &newest)
+            if (report_is_night(*report) == nights)
+                LIST_ADD(&view->newest, *report);
+    free(newest.at);
     LIST_EACH(stored, archive) {
         bool shown = stored->named;
-        LIST_EACH(newest, &view->newest)
-            shown = shown || *newest == &stored->report;
+        LIST_EACH(report, &view->newest)
+            shown = shown || *report == &stored->report;
         if (shown)
             LIST_ADD(&view->shown, &stored->report);
     }
@@ -59,7 +67,8 @@ static struct trend trend_of(const struct group *runs)
         trend.times[i] = trend.last->time;
     }
     free(name);
-    series_steps(trend.times, count, series_floors(trend.last->on_gpu, (struct floors){0}),
+    series_steps(trend.times, count,
+                 series_floors(trend.last->on_gpu, (struct floors){0}, trend.last->timer_step),
                  trend.steps);
     return trend;
 }
@@ -67,7 +76,7 @@ static struct trend trend_of(const struct group *runs)
 static void find_trends(struct view *view)
 {
     LIST_EACH(stored, view->archive) {
-        if (context_profiled(stored->report.context))
+        if (context_profiled(stored->report.context) || (stored->by_hand && !stored->named))
             continue;
         LIST_EACH(row, &stored->report.rows) {
             char *key = case_key(&stored->report, row);
@@ -146,7 +155,8 @@ struct grid view_steps(const struct view *view)
          trend++) {
         for (size_t i = 0; i < trend->count; i++) {
             double ratio = trend->steps[i];
-            if (ratio <= 0 || !report_counts(trend->reports[i], trend->last))
+            if (ratio <= 0 ||
+                !report_counts(trend->reports[i], trend->last->role, trend->last->on_gpu))
                 continue;
             /* A report is the first member of its struct stored. */
             struct event *event =

@@ -21,7 +21,8 @@ typedef LIST(const struct report *) report_list;
 struct view {
     const struct archive *archive;
     bool colour;
-    report_list newest; /* of each model: its last report, with that one's fellow shards */
+    report_list newest; /* of each model: its last night, and any later plain run, with their fellow
+                           shards */
     report_list shown;  /* those, and every report that was named */
     struct fleet fleet;
     struct groups cases;
@@ -31,7 +32,7 @@ struct view {
 struct view view_of(const struct archive *archive, bool colour);
 void view_free(struct view *view);
 
-/* NULL where the case was only ever timed under a profiler. */
+/* NULL where the case was only ever timed by hand or under a profiler. */
 const struct trend *view_trend(const struct view *view, const struct report *report,
                                const struct row *row);
 

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "report/fields.h"
 
 static struct stored *find(const struct archive *archive, const struct stat *about)
 {
@@ -33,6 +32,8 @@ static void add_file(struct archive *archive, const char *path, bool named)
     else if (named || !exists || S_ISREG(about.st_mode))
         LIST_ADD(archive, (struct stored){.path = text_copy(path),
                                           .named = named,
+                                          .number = archive->count,
+                                          .modified = about.st_mtim,
                                           .device = about.st_dev,
                                           .inode = about.st_ino});
 }
@@ -60,17 +61,6 @@ static int add_folder(struct archive *archive, const char *folder, const char *e
     return 0;
 }
 
-/* Of two reports of one second, the later has a number added to its name. */
-static int oldest_first(const void *first, const void *second)
-{
-    const struct report *a = &((const struct stored *)first)->report;
-    const struct report *b = &((const struct stored *)second)->report;
-    int order = strcmp(member_text(a->context, "date"), member_text(b->context, "date"));
-    if (!order)
-        order = (int)strlen(a->name) - (int)strlen(b->name);
-    return order ? order : strcmp(a->name, b->name);
-}
-
 int archive_add(struct archive *archive, const char *path, const char *exclude)
 {
     struct stat about;
@@ -80,13 +70,11 @@ int archive_add(struct archive *archive, const char *path, const char *exclude)
     return 0;
 }
 
-int archive_load(struct archive *archive, bool all_cores)
+int archive_load(struct archive *archive)
 {
     char **errors = must(calloc(archive->count + 1, sizeof *errors));
 #ifdef _OPENMP
-#pragma omp parallel for schedule(dynamic) if (all_cores && archive->count > 1)
-#else
-    (void)all_cores;
+#pragma omp parallel for schedule(dynamic) if (archive->count > 1)
 #endif
     for (size_t i = 0; i < archive->count; i++) {
         if (report_load(&archive->at[i].report, archive->at[i].path))
@@ -102,8 +90,8 @@ int archive_load(struct archive *archive, bool all_cores)
         free(errors[i]);
     }
     free(errors);
-    if (!status && archive->count)
-        qsort(archive->at, archive->count, sizeof *archive->at, oldest_first);
+    if (!status)
+        archive_sort(archive);
     return status;
 }
 

@@ -5,6 +5,9 @@
 
 #include "report/fields.h"
 
+/* Nanoseconds. No timer is coarser, whatever a report says. */
+#define MAX_TIMER_STEP 1e6
+
 static const json_t *gpu_of(const json_t *context)
 {
     return json_array_get(json_object_get(context, "devices"), 0);
@@ -50,6 +53,13 @@ int context_check(const json_t *context)
     return 0;
 }
 
+struct number_text context_date(time_t when)
+{
+    struct number_text date;
+    strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&when, &(struct tm){0}));
+    return date;
+}
+
 bool context_has_gpu(const json_t *context)
 {
     return gpu_of(context);
@@ -75,6 +85,11 @@ bool context_same_model(const json_t *a, const json_t *b)
 const char *context_device(const json_t *context)
 {
     return gpu_of(context) ? member_text(gpu_of(context), "uuid") : "cpu";
+}
+
+double context_timer_step(const json_t *context)
+{
+    return fmin(fmax(member_number(gpu_of(context), "timer_step"), 0), MAX_TIMER_STEP);
 }
 
 bool context_shard(const json_t *context, uint64_t *index, uint64_t *count)
@@ -171,30 +186,93 @@ char *context_code(const json_t *context)
     return joined(&parts, ", ");
 }
 
+static bool same_digests(const json_t *a, const json_t *b, const char *key)
+{
+    a = json_object_get(a, key);
+    b = json_object_get(b, key);
+    bool same = json_array_size(a) == json_array_size(b);
+    for (size_t i = 0; same && i < json_array_size(a); i++)
+        same = member_same(json_array_get(a, i), json_array_get(b, i), "digest");
+    return same;
+}
+
+bool context_same_choices(const json_t *a, const json_t *b)
+{
+    a = json_object_get(a, "selection");
+    b = json_object_get(b, "selection");
+    return member_same(a, b, "filters") && member_same(a, b, "variants") &&
+           member_same(a, b, "params") && member_same(a, b, "quick");
+}
+
+const char *context_mismatch(const json_t *a, const json_t *b)
+{
+    if (!member_same(a, b, "version") || !member_same(a, b, "commit") ||
+        !member_same(a, b, "build") || !same_digests(a, b, "plugins") ||
+        !same_digests(a, b, "libraries"))
+        return "build, commit or plug-in";
+    if (!member_same(json_object_get(a, "input"), json_object_get(b, "input"), "digest"))
+        return "input";
+    if (!context_same_choices(a, b))
+        return "selection";
+    if (!context_same_model(a, b))
+        return "model of GPU or processor";
+    if (context_profiled(a) != context_profiled(b))
+        return "use of a profiler";
+    if (!member_same(a, b, "labels"))
+        return "set of labels";
+    return member_same(a, b, "job") ? NULL : "job";
+}
+
+/* A file that a run read, or an array of them: "mine.so 0123456789abcdef". */
+static char *describe_files(const json_t *value)
+{
+    text_list files = {0};
+    const size_t count = json_is_object(value) ? 1 : json_array_size(value);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *file = json_is_object(value) ? value : json_array_get(value, i);
+        LIST_ADD(&files,
+                 text_format("%s %s", member_text(file, "path"), member_text(file, "digest")));
+    }
+    return joined(&files, ", ");
+}
+
+enum {
+    OF_GPU = 1,
+    MOVES_TIMES = 2,
+    FILES = 4,
+    RECENT = 8, /* older reports lack it, which is no change */
+};
+
 static const struct fact {
     const char *title, *key;
-    bool of_gpu, moves_times;
+    unsigned traits;
 } facts[] = {
-    {"host", "host_name", false, false},
-    {"card", "name", true, true},
-    {"card's UUID", "uuid", true, true},
-    {"SM clock (MHz)", "sm_clock", true, true},
-    {"memory clock (MHz)", "memory_clock", true, true},
-    {"driver", "driver", false, true},
-    {"toolkit", "toolkit", false, true},
-    {"processor", "processor", false, true},
-    {"cores", "num_cpus", false, true},
-    {"compilers", "compilers", false, true},
-    {"flags", "flags", false, true},
-    {"version", "version", false, true},
-    {"commit", "commit", false, true},
-    {"labels", "labels", false, true},
-    {"command", "command_line", false, false},
+    {"host", "host_name", 0},
+    {"card", "name", OF_GPU | MOVES_TIMES},
+    {"card's UUID", "uuid", OF_GPU | MOVES_TIMES},
+    {"SM clock (MHz)", "sm_clock", OF_GPU | MOVES_TIMES},
+    {"memory clock (MHz)", "memory_clock", OF_GPU | MOVES_TIMES},
+    {"driver", "driver", MOVES_TIMES},
+    {"toolkit", "toolkit", MOVES_TIMES},
+    {"processor", "processor", MOVES_TIMES},
+    {"cores", "num_cpus", MOVES_TIMES},
+    {"compilers", "compilers", MOVES_TIMES},
+    {"flags", "flags", MOVES_TIMES},
+    {"version", "version", MOVES_TIMES},
+    {"commit", "commit", MOVES_TIMES},
+    {"plug-ins", "plugins", FILES | MOVES_TIMES},
+    {"their libraries", "libraries", FILES | MOVES_TIMES | RECENT},
+    {"input", "input", FILES | MOVES_TIMES},
+    {"job", "job", 0},
+    {"labels", "labels", MOVES_TIMES},
+    {"command", "command_line", 0},
 };
 
 static char *fact_text(const struct fact *fact, const json_t *context)
 {
-    return describe(json_object_get(fact->of_gpu ? gpu_of(context) : context, fact->key));
+    const json_t *value =
+        json_object_get(fact->traits & OF_GPU ? gpu_of(context) : context, fact->key);
+    return fact->traits & FILES ? describe_files(value) : describe(value);
 }
 
 void context_each_fact(const json_t *context,
@@ -213,9 +291,13 @@ text_list context_differences(const json_t *before, const json_t *after)
 {
     text_list differences = {0};
     for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
+        if (!(fact->traits & MOVES_TIMES) ||
+            (fact->traits & RECENT &&
+             !(json_object_get(before, fact->key) && json_object_get(after, fact->key))))
+            continue;
         char *was = fact_text(fact, before);
         char *is = fact_text(fact, after);
-        if (fact->moves_times && strcmp(was, is) != 0)
+        if (strcmp(was, is) != 0)
             LIST_ADD(&differences, text_format("%s: %s -> %s", fact->title, *was ? was : "none",
                                                *is ? is : "none"));
         free(was);

@@ -13,14 +13,19 @@ static const char *const outcome_words[] = {
 };
 
 static const char *const verdict_words[VERDICT_COUNT] = {
-    [VERDICT_FAILED] = "failed",   [VERDICT_SLOWER] = "slower", [VERDICT_MISSING] = "missing",
-    [VERDICT_NOISY] = "too noisy", [VERDICT_FASTER] = "faster", [VERDICT_NEW] = "new",
-    [VERDICT_SAME] = "same",
+    [VERDICT_FAILED] = "failed",   [VERDICT_SLOWER] = "slower",   [VERDICT_MISSING] = "missing",
+    [VERDICT_CHANGED] = "changed", [VERDICT_NOISY] = "too noisy", [VERDICT_FASTER] = "faster",
+    [VERDICT_NEW] = "new",         [VERDICT_SAME] = "same",
 };
 
 const char *outcome_word(const struct outcome *outcome)
 {
     return outcome_words[outcome->code];
+}
+
+int exit_graver(int a, int b)
+{
+    return a == EXIT_WELL || (b != EXIT_WELL && b < a) ? b : a;
 }
 
 const char *verdict_word(enum verdict verdict)
@@ -38,6 +43,7 @@ static int read_finding(struct outcome *outcome, const json_t *object)
         .note = fields_text(&fields, "note", ""),
         .verdict = fields_choice(&fields, "verdict", verdict_words, VERDICT_COUNT),
         .counts = fields_flag(&fields, "gates"),
+        .excused = fields_flag(&fields, "excused"),
         .before = fields_amount(&fields, "before"),
         .after = fields_amount(&fields, "after"),
     };
@@ -66,9 +72,6 @@ int outcome_read(struct outcome *outcome, const json_t *gate)
 
 json_t *outcome_json(const struct outcome *outcome)
 {
-    if (!outcome->has_verdict)
-        return must(json_pack("{sb}", "accepted", outcome->accepted));
-
     json_t *differences = json_array();
     LIST_EACH(text, &outcome->differences)
         json_array_append_new(differences, text_json(*text));
@@ -76,11 +79,12 @@ json_t *outcome_json(const struct outcome *outcome)
     LIST_EACH(finding, &outcome->findings) {
         if (finding->verdict == VERDICT_SAME)
             continue;
-        json_array_append_new(cases, json_pack("{ss ss sb sf sf s[ff] ss}", "name", finding->name,
-                                               "verdict", verdict_word(finding->verdict), "gates",
-                                               finding->counts, "before", finding->before, "after",
-                                               finding->after, "interval", finding->interval[0],
-                                               finding->interval[1], "note", finding->note));
+        json_array_append_new(
+            cases, json_pack("{ss ss sb sb sf sf s[ff] ss}", "name", finding->name, "verdict",
+                             verdict_word(finding->verdict), "gates", finding->counts, "excused",
+                             finding->excused, "before", finding->before, "after", finding->after,
+                             "interval", finding->interval[0], finding->interval[1], "note",
+                             finding->note));
     }
     return must(json_pack("{ss sb sI so so so}", "verdict", outcome_words[outcome->code],
                           "accepted", outcome->accepted, "history", (json_int_t)outcome->history,
@@ -88,13 +92,20 @@ json_t *outcome_json(const struct outcome *outcome)
                           "cases", cases));
 }
 
-void outcome_free(struct outcome *outcome)
+void outcome_drop_findings(struct outcome *outcome)
 {
     LIST_EACH(finding, &outcome->findings) {
         free(finding->name);
         free(finding->note);
     }
     free(outcome->findings.at);
+    outcome->findings.at = NULL;
+    outcome->findings.count = 0;
+}
+
+void outcome_free(struct outcome *outcome)
+{
+    outcome_drop_findings(outcome);
     free(outcome->summary);
     text_list_free(&outcome->differences);
     *outcome = (struct outcome){0};
@@ -105,7 +116,7 @@ double finding_ratio(const struct finding *finding)
     return finding->before > 0 && finding->after > 0 ? finding->after / finding->before : 0;
 }
 
-/* Whatever counts against the run comes before anything that does not gate. */
+/* Whatever counts against the run comes before anything that does not. */
 static int rank_of(const struct finding *finding)
 {
     int verdict = (int)finding->verdict;

@@ -12,6 +12,7 @@ enum verdict {
     VERDICT_FAILED,
     VERDICT_SLOWER,
     VERDICT_MISSING,
+    VERDICT_CHANGED, /* its input or its expected output */
     VERDICT_NOISY,
     VERDICT_FASTER,
     VERDICT_NEW,
@@ -24,6 +25,7 @@ struct finding {
     char *name, *note; /* printable, never NULL */
     enum verdict verdict;
     bool counts;          /* towards the verdict on the run */
+    bool excused;         /* it lost time, and the machine explains as much */
     double before, after; /* 0 where that side has no time */
     double interval[2];   /* of after / before */
 };
@@ -32,7 +34,7 @@ struct outcome {
     bool has_verdict; /* else only `accepted` means anything */
     bool accepted;
     enum exit_code code;
-    size_t history; /* how many reports it was judged against */
+    size_t history; /* how many reports it was compared with */
     char *summary;
     text_list differences; /* between the contexts */
     LIST(struct finding) findings;
@@ -41,9 +43,10 @@ struct outcome {
 /* `gate` may be NULL. */
 int outcome_read(struct outcome *outcome, const json_t *gate);
 
-/* Leaves out the cases that are the same. */
+/* Of an outcome that has a verdict. Leaves out the cases that are the same. */
 json_t *outcome_json(const struct outcome *outcome);
 
+void outcome_drop_findings(struct outcome *outcome);
 void outcome_free(struct outcome *outcome);
 
 /* Puts the worst findings first. */
@@ -51,6 +54,9 @@ void outcome_sort(struct outcome *outcome);
 
 /* "passed", "failed", "undecided" or "regression". */
 const char *outcome_word(const struct outcome *outcome);
+
+/* Of two exit codes: a wrong answer is graver than trouble, and trouble than a regression. */
+int exit_graver(int a, int b);
 
 const char *verdict_word(enum verdict verdict);
 

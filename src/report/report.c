@@ -22,10 +22,40 @@ const char *role_name(enum role role)
     return role_names[role];
 }
 
-bool report_counts(const struct report *report, const struct row *row)
+bool report_counts(const struct report *report, enum role role, bool on_gpu)
 {
-    return row->role != ROLE_PEER && row->role != ROLE_REFERENCE &&
-           (row->on_gpu || !context_has_gpu(report->context));
+    return role != ROLE_PEER && role != ROLE_REFERENCE &&
+           (on_gpu || !context_has_gpu(report->context));
+}
+
+const char *report_flaw(const struct report *report)
+{
+    if (context_profiled(report->context))
+        return "was timed under a profiler";
+    if (!report->complete)
+        return "was cut short";
+    return report->failures.count ? "holds a failure" : NULL;
+}
+
+bool report_may_join(const struct report *report)
+{
+    return !report_flaw(report) && (report->outcome.accepted || report->outcome.code == EXIT_WELL);
+}
+
+double row_spread(const struct row *row)
+{
+    size_t count = row->sample_count;
+    return count < 4 ? 0 : (row->samples[count - 2] - row->samples[1]) / row->time;
+}
+
+double row_trimmed_mean(const struct row *row)
+{
+    if (row->sample_count < 5)
+        return 0;
+    double sum = 0;
+    for (size_t i = 1; i + 1 < row->sample_count; i++)
+        sum += row->samples[i];
+    return sum / (double)(row->sample_count - 2);
 }
 
 static void read_times(struct row *row, struct fields *fields)
@@ -57,6 +87,9 @@ static int read_row(struct report *report, const json_t *object)
         .host = fields_text(&fields, "host", member_text(report->context, "host_name")),
         .device = fields_text(&fields, "device", "cpu"),
         .checksum = fields_text(&fields, "checksum", ""),
+        .input_checksum = fields_text(&fields, "input_checksum", ""),
+        .tolerant = fields_flag(&fields, "tolerant"),
+        .timed_once = member_number(object, "iterations") == 1,
         .peer = fields_text(&fields, "peer", ""),
         .role = fields_choice(&fields, "role", role_names, COUNT_OF(role_names)),
         .size = fmin(fmax(member_number(params, "size"), 0), 0x1p63),
@@ -65,6 +98,7 @@ static int read_row(struct report *report, const json_t *object)
 #define READ_FIGURE(name) row.name = fields_amount(&fields, #name);
     ROW_FIGURES(READ_FIGURE)
     row.on_gpu = strcmp(row.device, "cpu") != 0;
+    row.timer_step = row.on_gpu ? context_timer_step(report->context) : 0;
     read_times(&row, &fields);
     LIST_ADD(&report->rows, row);
     return fields.status;
@@ -169,11 +203,25 @@ int report_adopt(struct report *report, json_t *root, const char *name)
     return -1;
 }
 
+/* Takes the reference to `members`. The gate's other members stay. */
+static void update_gate(struct report *report, json_t *members)
+{
+    if (!json_is_object(json_object_get(report->root, "gate")))
+        json_object_set_new(report->root, "gate", json_object());
+    json_object_update_new(json_object_get(report->root, "gate"), members);
+}
+
 void report_set_outcome(struct report *report, struct outcome outcome)
 {
     outcome_free(&report->outcome);
     report->outcome = outcome;
-    json_object_set_new(report->root, "gate", outcome_json(&outcome));
+    update_gate(report, report_rounded(outcome_json(&outcome)));
+}
+
+void report_accept(struct report *report)
+{
+    report->outcome.accepted = true;
+    update_gate(report, must(json_pack("{sb}", "accepted", true)));
 }
 
 void report_shed(struct report *report)
@@ -192,19 +240,40 @@ static void free_untimed_list(untimed_list *cases)
             free(texts[i]);
     }
     free(cases->at);
+    *cases = (untimed_list){0};
 }
 
-void report_free(struct report *report)
+static void free_rows(struct report *report)
 {
     LIST_EACH(row, &report->rows) {
-        char *texts[] = {row->name,   row->suite,    row->variant, row->host,
-                         row->device, row->checksum, row->peer};
+        char *texts[] = {row->name,   row->suite,    row->variant,        row->host,
+                         row->device, row->checksum, row->input_checksum, row->peer};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             free(texts[i]);
         text_list_free(&row->notes);
     }
     free(report->rows.at);
     free(report->by_name);
+    report->rows.at = NULL;
+    report->rows.count = 0;
+    report->by_name = NULL;
+}
+
+void report_outline(struct report *report)
+{
+    json_t *context = json_object_get(report->root, "context");
+    if (!report->outcome.accepted)
+        json_object_del(json_object_get(context, "selection"), "workloads");
+    json_object_del(context, "shards");
+    report_shed(report);
+    free_rows(report);
+    free_untimed_list(&report->skipped);
+    outcome_drop_findings(&report->outcome);
+}
+
+void report_free(struct report *report)
+{
+    free_rows(report);
     free_untimed_list(&report->failures);
     free_untimed_list(&report->skipped);
     outcome_free(&report->outcome);

@@ -13,15 +13,18 @@
 #include "report/outcome.h"
 #include "report/row_figures.h"
 
-enum { REPORT_FORMAT = 1, REPORT_MAX_SAMPLES = 16 };
+enum { REPORT_FORMAT = 1, REPORT_MAX_SAMPLES = 16, REPORT_DIGITS = 9 };
 
 enum role { ROLE_OURS, ROLE_REFERENCE, ROLE_PEER, ROLE_CHECK_ONLY };
 
 /* A verified case. Times are in nanoseconds. */
 struct row {
-    char *name, *suite, *variant, *host, *device, *checksum, *peer;
+    char *name, *suite, *variant, *host, *device, *checksum, *input_checksum, *peer;
     enum role role;
     bool on_gpu;
+    bool tolerant;   /* an output is compared under a tolerance */
+    bool timed_once; /* so `interval` says nothing */
+    double timer_step;
     double size;
     double time; /* above 0 */
     double interval[2];
@@ -53,23 +56,57 @@ int report_load(struct report *report, const char *path);
 /* Takes over the reference to `root`, even on failure. */
 int report_adopt(struct report *report, json_t *root, const char *name);
 
-/* Writes `root`, one row a line, by an atomic rename. */
+/* Loads the report, if `path` is a regular file that holds one. Free it either way. */
+bool report_peek(struct report *report, const char *path);
+
+/* Writes `root` back to its own file, one row a line, by an atomic rename. No value changes. */
 int report_save(const struct report *report, const char *path);
+
+/* Writes it where another report may lie. A night there, or with `keeps_any` any report, is first
+ * renamed after its date. The caller frees *kept_as, which is that name or NULL. */
+int report_save_new(const struct report *report, const char *path, bool keeps_any, char **kept_as);
+
+/* A copy of a new array or object with its reals cut to REPORT_DIGITS. Takes the reference. */
+json_t *report_rounded(json_t *value);
 
 /* Stores the outcome in the report and in its JSON, and takes over what the outcome owns. */
 void report_set_outcome(struct report *report, struct outcome outcome);
 
-/* Frees most of the JSON. The report can still be judged and rendered, but no longer saved. */
+/* Marks the report as accepted, and changes nothing else. */
+void report_accept(struct report *report);
+
+/* A night is a report with a recorded verdict, or an accepted one. Any other is a plain run. */
+static inline bool report_is_night(const struct report *report)
+{
+    return report->outcome.has_verdict || report->outcome.accepted;
+}
+
+/* NULL, or why no verdict and no acceptance can let the report into a history: "was cut short". */
+const char *report_flaw(const struct report *report);
+
+/* Whether it has no such flaw, and no verdict stands against it. */
+bool report_may_join(const struct report *report);
+
+/* Frees most of the JSON. The report can still be compared and rendered, but no longer saved. */
 void report_shed(struct report *report);
+
+/* Frees all but what places a report in a history: its verdict, its failures and most of its
+ * context, which keeps the list of workloads only where the report was accepted. */
+void report_outline(struct report *report);
 
 void report_free(struct report *report);
 
 /* NULL where the report has no time for the case. */
 const struct row *report_find(const struct report *report, const char *name);
 
+/* These leave out the fastest and the slowest sample, and are 0 where there are too few. The spread
+ * is a share of the median. */
+double row_spread(const struct row *row);
+double row_trimmed_mean(const struct row *row);
+
 const char *role_name(enum role role);
 
-/* Whether this row, were it slower, would be a regression of the report's run. */
-bool report_counts(const struct report *report, const struct row *row);
+/* Whether such a case, were it slower, would be a regression of the report's run. */
+bool report_counts(const struct report *report, enum role role, bool on_gpu);
 
 #endif

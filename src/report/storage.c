@@ -1,9 +1,12 @@
 /* Reports as files. */
 #include <errno.h>
+#include <float.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
+#include "report/fields.h"
 #include "report/report.h"
 
 /* Room for the 100,000 cases that a run may have, indented. The count of values bounds the parser's
@@ -86,10 +89,53 @@ int report_load(struct report *report, const char *path)
     return report_adopt(report, root, path);
 }
 
-static int write_value(FILE *out, const char *before, const json_t *value)
+static void write_key(FILE *out, const char *before, const char *key)
 {
+    json_t *name = must(json_string(key));
     fputs(before, out);
-    return json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+    json_dumpf(name, out, JSON_ENCODE_ANY);
+    fputs(": ", out);
+    json_decref(name);
+}
+
+/* Nine digits, or the fewest above that which read back as the same number. */
+static int digits_for(double real)
+{
+    char text[32];
+    int digits = REPORT_DIGITS;
+    for (; digits < DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, real);
+        if (strtod(text, NULL) == real)
+            break;
+    }
+    return digits;
+}
+
+/* jansson gives all reals one precision, which would either round some or pad the others. */
+static void write_value(FILE *out, const json_t *value)
+{
+    if (json_is_array(value)) {
+        fputc('[', out);
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            fputs(i ? ", " : "", out);
+            write_value(out, json_array_get(value, i));
+        }
+        fputc(']', out);
+    } else if (json_is_object(value)) {
+        const char *before = "";
+        const char *key;
+        json_t *member;
+        fputc('{', out);
+        json_object_foreach((json_t *)value, key, member) {
+            write_key(out, before, key);
+            write_value(out, member);
+            before = ", ";
+        }
+        fputc('}', out);
+    } else {
+        json_dumpf(value, out,
+                   JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits_for(json_real_value(value))));
+    }
 }
 
 static int write_report(FILE *out, const void *root)
@@ -97,24 +143,69 @@ static int write_report(FILE *out, const void *root)
     const char *before = "{\n";
     const char *key;
     json_t *member;
-    int status = 0;
     json_object_foreach((json_t *)root, key, member) {
-        json_t *name = must(json_string(key));
-        status |= write_value(out, before, name);
-        json_decref(name);
-        for (size_t i = 0; i < json_array_size(member); i++)
-            status |= write_value(out, i ? ",\n" : ": [\n", json_array_get(member, i));
+        write_key(out, before, key);
+        for (size_t i = 0; i < json_array_size(member); i++) {
+            fputs(i ? ",\n" : "[\n", out);
+            write_value(out, json_array_get(member, i));
+        }
         if (json_array_size(member))
             fputs("\n]", out);
         else
-            status |= write_value(out, ": ", member);
+            write_value(out, member);
         before = ",\n";
     }
     fputs("\n}\n", out);
-    return status ? fail("cannot encode the report") : 0;
+    return 0;
+}
+
+json_t *report_rounded(json_t *value)
+{
+    char *text = must(json_dumps(value, JSON_REAL_PRECISION(REPORT_DIGITS)));
+    json_decref(value);
+    value = must(json_loads(text, 0, NULL));
+    free(text);
+    return value;
 }
 
 int report_save(const struct report *report, const char *path)
 {
     return file_replace(path, write_report, report->root);
+}
+
+bool report_peek(struct report *report, const char *path)
+{
+    struct stat about;
+    *report = (struct report){0};
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && report_load(report, path) == 0;
+}
+
+/* "results/tonight-20270102T021700Z.json", with a number added where that is taken. */
+static char *dated_name(const char *target, const struct report *report)
+{
+    const char *extension = strrchr(target, '.');
+    if (!extension || strcmp(extension, ".json") != 0)
+        extension = "";
+    const int stem = (int)(strlen(target) - strlen(extension));
+    char *date = file_name_part(member_text(report->context, "date"), "");
+    char *name = text_format("%.*s-%s%s", stem, target, date, extension);
+    for (unsigned copy = 2; access(name, F_OK) == 0; copy++) {
+        free(name);
+        name = text_format("%.*s-%s-%u%s", stem, target, date, copy, extension);
+    }
+    free(date);
+    return name;
+}
+
+int report_save_new(const struct report *report, const char *path, bool keeps_any, char **kept_as)
+{
+    struct report earlier = {0};
+    char *target = file_target(path);
+    bool keeps =
+        target && report_peek(&earlier, target) && (keeps_any || report_is_night(&earlier));
+    *kept_as = keeps ? dated_name(target, &earlier) : NULL;
+    int status = file_supersede(path, *kept_as, write_report, report->root);
+    report_free(&earlier);
+    free(target);
+    return status;
 }

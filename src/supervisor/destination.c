@@ -1,6 +1,5 @@
 #include "supervisor/destination.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <unistd.h>
 
@@ -42,24 +41,11 @@ int destination_check(const char *output, bool per_gpu, const struct request *re
     return status;
 }
 
-/* Only what is safe in a file's name on any system. */
-static char *plain(const char *text, bool keeps_dashes)
-{
-    char *copy = text_copy(text);
-    char *to = copy;
-    for (; *text; text++) {
-        if (isalnum((unsigned char)*text) || (keeps_dashes && strchr("-._", *text)))
-            *to++ = *text;
-    }
-    *to = '\0';
-    return copy;
-}
-
 /* "HOST-TIME-gpuN", with the parts that apply. */
 static char *stem_for(const json_t *context, bool with_time, int gpu)
 {
-    char *stem = plain(member_text(context, "host_name"), true);
-    char *time = plain(member_text(context, "date"), false);
+    char *stem = file_name_part(member_text(context, "host_name"), "-._");
+    char *time = file_name_part(member_text(context, "date"), "");
     if (with_time)
         text_append(&stem, "-%s", time);
     if (gpu >= 0)
@@ -92,7 +78,7 @@ char *destination_claim(const char *output, int gpu, const json_t *context, stru
         char *named = gpu < 0 ? text_copy(output) : text_format("%s/%s.json", output, stem);
         path = file_target(named);
         free(named);
-        if (path && journal_open(journal, path)) {
+        if (path && (file_make_parent(path) || journal_open(journal, path))) {
             free(path);
             path = NULL;
         }

@@ -1,11 +1,12 @@
 #include "supervisor/journal.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "report/fields.h"
-#include "report/report.h"
 #include "supervisor/provenance.h"
 
 static const char *const lists[] = {"benchmarks", "failures", "skipped"};
@@ -62,7 +63,7 @@ static int remember(struct journal *journal, json_t *entry)
 int journal_add(struct journal *journal, const char *list, json_t *row, bool lasting)
 {
     json_t *entry = json_pack("{so}", list, row);
-    int status = lasting && !journal->is_spent ? append(journal, entry) : 0;
+    int status = lasting ? append(journal, entry) : 0;
     remember(journal, entry);
     return status;
 }
@@ -76,14 +77,22 @@ const json_t *journal_find(const struct journal *journal, const char *name, cons
 static int take_context(const struct journal *journal, json_t *first, json_t *context)
 {
     const char *differs = provenance_difference(first, context);
-    if (!differs)
-        json_object_set(context, "date", json_object_get(first, "date"));
+    int status = 0;
+    if (differs)
+        status = fail("cannot resume: '%s' is from another %s", journal->path, differs);
+    else if (json_object_get(first, "baseline") && !json_object_get(context, "baseline"))
+        status =
+            fail("cannot resume: '%s' is from a run with --baseline, whose verdict would be lost",
+                 journal->path);
+    else
+        json_object_update_new(context,
+                               json_pack("{sO* sO*}", "date", json_object_get(first, "date"), "job",
+                                         json_object_get(first, "job")));
     json_decref(first);
-    return differs ? fail("cannot resume: '%s' is from another %s", journal->path, differs) : 0;
+    return status;
 }
 
-/* Sets *whole to the bytes in whole lines: a last line that a kill cut short is left out. */
-static int read_lines(struct journal *journal, json_t *context, off_t *whole)
+int journal_resume(struct journal *journal, json_t *context)
 {
     FILE *file = fopen(journal->path, "re");
     if (!file)
@@ -100,46 +109,20 @@ static int read_lines(struct journal *journal, json_t *context, off_t *whole)
             status = take_context(journal, entry, context);
         else if (!entry || remember(journal, entry))
             status = fail("cannot resume: line %zu of '%s' is damaged", number, journal->path);
-        *whole += length;
+        journal->resumed_bytes += length;
     }
     free(line);
     fclose(file);
     return status;
 }
 
-/* A kill just after the report was saved leaves no journal, but nothing to repeat either. */
-static bool read_finished_report(struct journal *journal, const char *path, json_t *context)
+int journal_begin(struct journal *journal, const json_t *context)
 {
-    struct report report;
-    if (report_load(&report, path))
-        return false;
-    bool is_ours =
-        report.complete &&
-        take_context(journal, json_incref(json_object_get(report.root, "context")), context) == 0;
-    for (size_t i = 0; is_ours && i < COUNT_OF(lists); i++) {
-        const json_t *rows = json_object_get(report.root, lists[i]);
-        for (size_t k = 0; k < json_array_size(rows); k++)
-            remember(journal, json_pack("{sO}", lists[i], json_array_get(rows, k)));
-    }
-    report_free(&report);
-    return is_ours;
-}
-
-int journal_begin(struct journal *journal, const char *report, json_t *context, bool resume)
-{
-    off_t whole = 0;
-    if (resume && read_lines(journal, context, &whole))
-        return -1;
-    if (!resume && lseek(journal->fd, 0, SEEK_END) > 0)
+    if (!journal->resumed_bytes && lseek(journal->fd, 0, SEEK_END) > 0)
         notice("starting afresh; --resume would have gone on from '%s'", journal->path);
-    if (ftruncate(journal->fd, whole))
+    if (ftruncate(journal->fd, journal->resumed_bytes))
         return file_unwritable(journal->path);
-    if (whole)
-        return 0;
-    journal->is_spent = resume && read_finished_report(journal, report, context);
-    if (journal->is_spent)
-        notice("this run finished earlier, so nothing is measured again");
-    return journal->is_spent ? 0 : append(journal, context);
+    return journal->resumed_bytes ? 0 : append(journal, context);
 }
 
 json_t *journal_lists(const struct journal *journal)

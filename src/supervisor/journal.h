@@ -6,12 +6,13 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct journal {
     char *path; /* NULL where it is not open */
     int fd;
-    json_t *entries; /* by case name, in the order of their coming */
-    bool is_spent;   /* the entries are those of a finished report, so none is written */
+    json_t *entries;     /* by case name, in the order of their coming */
+    off_t resumed_bytes; /* of the file's whole lines, where they were read; else 0 */
 };
 
 /* What journal_open returns, besides 0 and -1, where another run holds the report. */
@@ -23,9 +24,12 @@ char *journal_path(const char *report);
 /* Takes the lock, and changes nothing. */
 int journal_open(struct journal *journal, const char *report);
 
-/* Starts afresh or, with `resume`, from what the same run has left: its journal or else its report.
- * Refuses to resume another run's journal. A resumed context gets the date of the first. */
-int journal_begin(struct journal *journal, const char *report, json_t *context, bool resume);
+/* Reads what the same run has left, less a last line that a kill cut short, and changes no file.
+ * The context gets that run's date and job. Refuses another run's journal. */
+int journal_resume(struct journal *journal, json_t *context);
+
+/* Goes on from what was resumed, or else starts afresh. */
+int journal_begin(struct journal *journal, const json_t *context);
 
 /* Takes the row's reference. An entry that is not `lasting` is not written, so a resumed run tries
  * its case again. */

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,9 +15,10 @@
 
 static const struct tool {
     const char *program, *title, *suffix;
+    const char *output; /* the option that names its report */
 } tools[] = {
-    [PROFILER_NCU] = {"ncu", "Nsight Compute", ".ncu-rep"},
-    [PROFILER_NSYS] = {"nsys", "Nsight Systems", ".nsys-rep"},
+    [PROFILER_NCU] = {"ncu", "Nsight Compute", ".ncu-rep", "--export"},
+    [PROFILER_NSYS] = {"nsys", "Nsight Systems", ".nsys-rep", "--output"},
 };
 
 static void add_words(text_list *command, const char *words)
@@ -24,24 +26,52 @@ static void add_words(text_list *command, const char *words)
     text_split(command, words, ' ');
 }
 
-static bool has_option(const text_list *arguments, const char *option)
+/* What follows the option's name in an argument, or NULL where it is another option. Both profilers
+ * take a value stuck to a letter, and a long name cut short. */
+static const char *match_option(const char *argument, const char *option, const char *letter)
 {
-    LIST_EACH(argument, arguments) {
-        if (strcspn(*argument, "=") == strlen(option) &&
-            strncmp(*argument, option, strlen(option)) == 0)
-            return true;
+    const size_t length = strcspn(argument, "=");
+    if (*letter && strncmp(argument, letter, strlen(letter)) == 0)
+        return argument + strlen(letter);
+    /* "--capture-range" is an option of its own, not short for "--capture-range-end". */
+    if (length > strlen("--") && strncmp(argument, option, length) == 0 && option[length] != '-')
+        return argument + length + (argument[length] == '=');
+    return NULL;
+}
+
+/* The value that the user gave to an option, or NULL. */
+static const char *given(const struct profiling *profiling, const char *option, const char *letter)
+{
+    const text_list *extra = &profiling->extra;
+    for (size_t i = 0; i < extra->count; i++) {
+        const char *value = match_option(extra->at[i], option, letter);
+        if (value)
+            return *value || i + 1 == extra->count ? value : extra->at[i + 1];
     }
-    return false;
+    return NULL;
 }
 
 /* The profilers refuse an option that is given twice, so the user's takes the place of ours. */
 static void add_default(text_list *command, const struct profiling *profiling, const char *option,
-                        const char *alias, const char *value)
+                        const char *letter, const char *value)
 {
-    if (has_option(&profiling->extra, option) || has_option(&profiling->extra, alias))
+    if (given(profiling, option, letter))
         return;
     LIST_ADD(command, text_copy(option));
     LIST_ADD(command, text_copy(value));
+}
+
+/* nsys refuses the options of a capture range where there is none, or nothing is traced. */
+static void add_capture_range(text_list *command, const struct profiling *profiling,
+                              const char *range)
+{
+    const char *trace = given(profiling, "--trace", "-t");
+    const char *capture = given(profiling, "--capture-range", "-c");
+    if (capture ? strcasecmp(capture, "none") == 0 : trace && strcasecmp(trace, "none") == 0)
+        return;
+    add_default(command, profiling, "--capture-range", "-c", "nvtx");
+    add_default(command, profiling, "--nvtx-capture", "-p", range);
+    add_default(command, profiling, "--capture-range-end", "", "stop");
 }
 
 static void add_tool(text_list *command, const struct profiling *profiling, const char *stem)
@@ -55,14 +85,12 @@ static void add_tool(text_list *command, const struct profiling *profiling, cons
         add_default(command, profiling, "--set", "", "full");
         add_default(command, profiling, "--import-source", "", "yes");
         add_default(command, profiling, "--clock-control", "", "none");
-        add_default(command, profiling, "--export", "-o", stem);
+        add_default(command, profiling, tools[PROFILER_NCU].output, "-o", stem);
     } else {
         add_words(command, "nsys profile");
         add_default(command, profiling, "--trace", "-t", "cuda,nvtx");
-        add_default(command, profiling, "--capture-range", "-c", "nvtx");
-        add_default(command, profiling, "--nvtx-capture", "-p", range);
-        add_default(command, profiling, "--capture-range-end", "", "stop");
-        add_default(command, profiling, "--output", "-o", stem);
+        add_capture_range(command, profiling, range);
+        add_default(command, profiling, tools[PROFILER_NSYS].output, "-o", stem);
     }
     free(range);
 }
@@ -169,9 +197,7 @@ static int supervise(const struct tool *tool, char **command, const struct input
 int profiler_run(const struct profiling *profiling, const struct input *input)
 {
     const struct tool *tool = &tools[profiling->profiler];
-    const text_list *extra = &profiling->extra;
-    const bool is_placed = !has_option(extra, "-o") && !has_option(extra, "--export") &&
-                           !has_option(extra, "--output");
+    const bool is_placed = !given(profiling, tool->output, "-o");
     char *stem = report_stem(profiling);
     char *path = text_format("%s%s", stem, tool->suffix);
     text_list command = build_command(profiling, stem);

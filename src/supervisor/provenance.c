@@ -1,8 +1,11 @@
 #include "supervisor/provenance.h"
 
+#include <fnmatch.h>
+#include <link.h>
 #include <time.h>
 
 #include "base/checksum.h"
+#include "base/file.h"
 #include "base/machine.h"
 #include "build-info.h"
 #include "config.h"
@@ -29,17 +32,63 @@ static json_t *digest_json(const char *path)
     return digest;
 }
 
-static json_t *plugins_json(const text_list *paths)
+/* NULL where a file cannot be read. */
+static json_t *files_json(const text_list *paths)
 {
-    json_t *plugins = json_array();
+    json_t *files = json_array();
     LIST_EACH(path, paths) {
-        if (json_array_append_new(plugins, json_pack("{so so}", "path", text_json(*path), "digest",
-                                                     digest_json(*path)))) {
-            json_decref(plugins);
+        if (json_array_append_new(files, json_pack("{so so}", "path", text_json(*path), "digest",
+                                                   digest_json(*path)))) {
+            json_decref(files);
             return NULL;
         }
     }
-    return plugins;
+    return files;
+}
+
+struct library_search {
+    const text_list *plugins;
+    bool past_first_plugin;
+    text_list found;
+};
+
+/* Objects come in the order of their loading. The system's own may differ from node to node. */
+static int consider_library(struct dl_phdr_info *object, size_t size, void *data)
+{
+    (void)size;
+    struct library_search *search = data;
+    const char *path = object->dlpi_name;
+    bool is_plugin = false;
+    LIST_EACH(plugin, search->plugins)
+        is_plugin = is_plugin || file_same(path, *plugin);
+    bool is_system = fnmatch("/lib*/*", path, 0) == 0 || fnmatch("/usr/lib*/*", path, 0) == 0;
+    if (search->past_first_plugin && !is_plugin && !is_system)
+        LIST_ADD(&search->found, text_copy(path));
+    search->past_first_plugin |= is_plugin;
+    return 0;
+}
+
+/* The shared libraries that the plug-ins brought with them, where their kernels may well lie. */
+static json_t *libraries_json(const text_list *plugins)
+{
+    struct library_search search = {.plugins = plugins};
+    dl_iterate_phdr(consider_library, &search);
+    json_t *libraries = files_json(&search.found);
+    text_list_free(&search.found);
+    return libraries;
+}
+
+/* The scheduler's name for the job that all shards of a run share, or NULL. */
+static json_t *job_json(void)
+{
+    static const char *const variables[] = {"ASSAY_JOB", "SLURM_ARRAY_JOB_ID", "GITHUB_RUN_ID",
+                                            "CI_PIPELINE_ID"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *job = getenv(variables[i]);
+        if (job && *job)
+            return text_json(job);
+    }
+    return NULL;
 }
 
 static json_t *labels_json(const text_list *labels)
@@ -95,49 +144,43 @@ static void add_request(json_t *context, const struct selection *selection)
 }
 
 json_t *provenance_new(const struct session *session, const text_list *command_line,
-                       const text_list *labels)
+                       const text_list *labels, const char *baseline)
 {
-    json_t *code =
-        json_pack("{s{so so} s{so so} ss so so so}", "compilers", "cc", text_json(BUILD_CC_VERSION),
-                  "nvcc", text_json(BUILD_NVCC_VERSION), "flags", "cc", text_json(BUILD_CFLAGS),
-                  "nvcc", text_json(BUILD_NVCCFLAGS), "version", PACKAGE_VERSION, "commit",
-                  text_json(BUILD_COMMIT), "build", digest_json("/proc/self/exe"), "plugins",
-                  plugins_json(&session->selection->request->plugins));
+    const text_list *plugins = &session->selection->request->plugins;
+    json_t *code = json_pack("{s{so so} s{so so} ss so so so so}", "compilers", "cc",
+                             text_json(BUILD_CC_VERSION), "nvcc", text_json(BUILD_NVCC_VERSION),
+                             "flags", "cc", text_json(BUILD_CFLAGS), "nvcc",
+                             text_json(BUILD_NVCCFLAGS), "version", PACKAGE_VERSION, "commit",
+                             text_json(BUILD_COMMIT), "build", digest_json("/proc/self/exe"),
+                             "plugins", files_json(plugins), "libraries", libraries_json(plugins));
     if (!code)
         return NULL;
 
-    char date[32];
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ",
-             gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-    json_t *context = json_pack("{ss}", "date", date);
+    json_t *context = json_pack("{ss}", "date", context_date(time(NULL)).text);
     add_machine(context, session->link.about);
     json_object_update_new(context, code);
     json_object_set_new(context, "command_line", texts_json(command_line));
     json_object_set_new(context, "labels", labels_json(labels));
+    json_object_update_new(context, json_pack("{so* so*}", "job", job_json(), "baseline",
+                                              baseline ? text_json(baseline) : NULL));
     add_request(context, session->selection);
     return context;
 }
 
-static bool same_plugins(const json_t *a, const json_t *b)
+const char *provenance_difference(const json_t *earlier, const json_t *context)
 {
-    bool same = json_array_size(a) == json_array_size(b);
-    for (size_t i = 0; same && i < json_array_size(a); i++)
-        same = member_same(json_array_get(a, i), json_array_get(b, i), "digest");
-    return same;
-}
-
-const char *provenance_difference(const json_t *a, const json_t *b)
-{
-    if (!member_same(a, b, "build") ||
-        !same_plugins(json_object_get(a, "plugins"), json_object_get(b, "plugins")))
-        return "build";
-    if (!member_same(json_object_get(a, "input"), json_object_get(b, "input"), "digest"))
-        return "input";
-    if (!member_same(a, b, "selection") || !member_same(a, b, "shard"))
+    /* A job's run may be finished by hand, outside any job. */
+    json_t *own = must(json_copy((json_t *)context));
+    json_object_update_missing_new(own, json_pack("{sO*}", "job", json_object_get(earlier, "job")));
+    const char *differs = context_mismatch(earlier, own);
+    json_decref(own);
+    if (differs)
+        return differs;
+    if (!member_same(earlier, context, "selection") || !member_same(earlier, context, "shard"))
         return "selection";
-    if (!member_same(a, b, "host_name") || !member_same(a, b, "processor") ||
-        !member_same(a, b, "driver") || !member_same(a, b, "profiled") ||
-        strcmp(context_device(a), context_device(b)) != 0)
+    if (!member_same(earlier, context, "host_name") ||
+        !member_same(earlier, context, "processor") || !member_same(earlier, context, "driver") ||
+        strcmp(context_device(earlier), context_device(context)) != 0)
         return "machine";
     return NULL;
 }

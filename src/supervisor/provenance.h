@@ -4,12 +4,13 @@
 
 #include "supervisor/session.h"
 
-/* `labels` holds "KEY=VALUE". NULL where the program or a plug-in cannot be read. */
+/* `labels` holds "KEY=VALUE", and `baseline` may be NULL. Returns NULL where the program or a
+ * plug-in cannot be read. */
 json_t *provenance_new(const struct session *session, const text_list *command_line,
-                       const text_list *labels);
+                       const text_list *labels, const char *baseline);
 
-/* NULL where two contexts are of the same run. Otherwise what differs: "build", "machine", "input"
- * or "selection". */
-const char *provenance_difference(const json_t *a, const json_t *b);
+/* NULL where a run with this context would continue the earlier one. Otherwise what differs, such
+ * as "machine". */
+const char *provenance_difference(const json_t *earlier, const json_t *context);
 
 #endif

@@ -19,18 +19,21 @@ struct run {
     char *path;
     struct journal journal;
     struct timing timing;
+    struct report earlier; /* what this same run has already saved, if it has a `root` */
 };
 
 static int assemble(const struct run *run, bool complete, struct report *report)
 {
     json_t *root = json_pack("{si sb sO}", "format", REPORT_FORMAT, "complete", complete, "context",
                              run->context);
-    json_object_update_new(root, journal_lists(&run->journal));
-    rows_relate(json_object_get(root, "benchmarks"));
+    json_t *lists = journal_lists(&run->journal);
+    rows_relate(json_object_get(lists, "benchmarks"));
+    json_object_update_new(root, report_rounded(lists));
     return report_adopt(report, root, run->path);
 }
 
-/* A process can be unlucky for its whole life, so a suspect gets new ones before it is accused. */
+/* A process can be unlucky for its whole life, so a suspect gets new ones before it is called
+ * slower. */
 static enum progress_made retry_suspects(struct run *run)
 {
     enum progress_made made = TIMED;
@@ -58,22 +61,90 @@ static enum progress_made retry_suspects(struct run *run)
     return made;
 }
 
+static bool is_finished(const struct run *run)
+{
+    return run->earlier.complete;
+}
+
+/* Loads the report at the run's path if an earlier start of this run wrote it. A finished run has
+ * no journal, unless a kill came just after its report was saved. */
+static void find_earlier(struct run *run)
+{
+    struct report *earlier = &run->earlier;
+    if (!report_peek(earlier, run->path))
+        return;
+    const size_t cases = earlier->rows.count + earlier->failures.count + earlier->skipped.count;
+    const bool is_own =
+        run->journal.resumed_bytes
+            ? member_same(earlier->context, run->context, "date") &&
+                  (!earlier->complete || cases == json_object_size(run->journal.entries))
+            : earlier->complete;
+    if (!is_own || provenance_difference(earlier->context, run->context))
+        report_free(earlier);
+}
+
 static int prepare(struct run *run)
 {
     const struct run_options *options = run->options;
     if (session_open(run->session) ||
-        !(run->context = provenance_new(run->session, &options->command_line, &options->labels)))
+        !(run->context = provenance_new(run->session, &options->command_line, &options->labels,
+                                        options->baseline)))
         return -1;
     if (!(run->path =
               destination_claim(options->output, options->per_gpu ? run->session->device : -1,
                                 run->context, &run->journal)))
         return -1;
+    if (options->resume && journal_resume(&run->journal, run->context))
+        return -1;
+    if (options->resume)
+        find_earlier(run);
+
     struct regression_options regression = options->regression;
-    regression.exclude = run->path;
-    if (options->baseline &&
+    regression.exclude = run->earlier.root ? run->path : NULL;
+    if (options->baseline && !(is_finished(run) && run->earlier.outcome.has_verdict) &&
         !(run->regression = regression_open(options->baseline, run->context, &regression)))
         return -1;
-    return journal_begin(&run->journal, run->path, run->context, options->resume);
+    return is_finished(run) ? 0 : journal_begin(&run->journal, run->context);
+}
+
+/* Prints the report, and returns the exit code that it calls for. */
+static int show(const struct run *run, const struct report *report)
+{
+    render_table(stdout, report, run->options->colour);
+    if (report->outcome.has_verdict && report->complete) {
+        putchar('\n');
+        verdicts_print(stdout, &report->outcome, VERDICT_FASTER, run->options->colour);
+    }
+    fflush(stdout);
+    return exit_graver(report->failures.count ? EXIT_WRONG : EXIT_WELL, report->outcome.code);
+}
+
+/* The report stays as it is, but for a verdict that it lacked. */
+static int repeat_finished(struct run *run)
+{
+    notice("this run finished earlier, so nothing is measured again");
+    int code = EXIT_WELL;
+    if (run->regression) {
+        regression_conclude(run->regression, &run->earlier);
+        code = report_save(&run->earlier, run->path) ? trouble() : EXIT_WELL;
+    }
+    journal_close(&run->journal, true);
+    return exit_graver(code, show(run, &run->earlier));
+}
+
+/* A report that this run was compared with is part of a history, so it is kept as a night is. */
+static int save(const struct run *run, const struct report *report)
+{
+    if (run->earlier.root)
+        return report_save(report, run->path);
+    char *kept_as;
+    int status =
+        report_save_new(report, run->path,
+                        run->regression && regression_reads(run->regression, run->path), &kept_as);
+    if (!status && kept_as)
+        notice("the earlier report is kept as %s", kept_as);
+    free(kept_as);
+    return status;
 }
 
 /* The report is safe on disk before anything is printed, since a reader may have gone. */
@@ -82,20 +153,14 @@ static int conclude(struct run *run, bool complete)
     struct report report;
     if (assemble(run, complete, &report))
         return trouble();
-    int code = report.failures.count ? EXIT_WRONG : EXIT_WELL;
     if (run->regression)
-        code = regression_conclude(run->regression, &report);
+        regression_conclude(run->regression, &report);
 
-    const bool is_saved = report_save(&report, run->path) == 0;
+    const bool is_saved = save(run, &report) == 0;
     if (!is_saved)
         trouble();
     journal_close(&run->journal, is_saved && complete);
-    render_table(stdout, &report, run->options->colour);
-    if (run->regression && complete) {
-        putchar('\n');
-        verdicts_print(stdout, &report.outcome, VERDICT_FASTER, run->options->colour);
-    }
-    fflush(stdout);
+    const int code = show(run, &report);
     if (is_saved)
         notice("the report is in %s", run->path);
     if (!is_saved || !complete)
@@ -122,10 +187,13 @@ static int time_and_conclude(struct run *run)
 int run_session(struct session *session, const struct run_options *options)
 {
     struct run run = {.session = session, .options = options};
-    int code = prepare(&run) ? trouble() : time_and_conclude(&run);
+    int code = prepare(&run)       ? trouble()
+               : is_finished(&run) ? repeat_finished(&run)
+                                   : time_and_conclude(&run);
     session_close(session);
     journal_close(&run.journal, false);
     regression_close(run.regression);
+    report_free(&run.earlier);
     json_decref(run.context);
     free(run.path);
     return code;
