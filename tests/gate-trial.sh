@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Measures how often the gate cries wolf, and how often it catches one.
+# Measures how often the regression check raises a false alarm, and how often it catches a slowdown.
 #
 #   gate-trial.sh gpu|cpu RUNS [FILTER or option of run...]
 #
 # From the build folder, after `make gate-trial-plugins`. Makes a first night and RUNS more of
 # unchanged code, and then ten with a planted slowdown: 5% of 55 µs on a GPU, 2× on a CPU.
-# TRIAL_DIR keeps the reports. Exits with 1 where the gate misses its targets.
+# TRIAL_DIR keeps the reports. Exits with 1 where it misses its targets.
 set -euo pipefail
 
 side=${1:?gpu or cpu}
@@ -22,7 +22,8 @@ mkdir "$nights"
 # Prints "name time" for every row of the reports but the reference's.
 medians() {
     ./assay report --format csv "$@" |
-        awk -F, '$2 == "\"verified\"" && $5 != "\"reference\"" { gsub(/"/, ""); print $1, $(NF - 13) }'
+        awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "real_time") after = NF - i }
+            $2 == "\"verified\"" && $5 != "\"reference\"" { gsub(/"/, ""); print $1, $(NF - after) }'
 }
 
 probe() {
@@ -68,7 +69,7 @@ alarms=0
 for ((i = 1; i <= runs; i++)); do
     night "same-$i" "$usual" || {
         alarms=$((alarms + 1))
-        grep -E '^(slower|missing|FAILED|undecided)' "$TRIAL_DIR/same-$i.log" || true
+        grep -E '^(slower|missing|changed|too noisy|FAILED|undecided)' "$TRIAL_DIR/same-$i.log" || true
     }
 done
 

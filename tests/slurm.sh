@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Runs examples/nightly/shards.sbatch under a real Slurm of two nodes, and merges the shards.
+# Follows the recipe of docs/nightly.md, night after night, under a real Slurm of two nodes.
 # The daemons live in namespaces of their own: their network is a private loopback, and they end
 # with this script. Needs Debian's slurm-wlm and iproute2.
 #
-#   slurm.sh ASSAY
+#   slurm.sh ASSAY TRIAL-PLUGIN
 set -euo pipefail
 
 PATH=$PATH:/usr/sbin:/sbin
@@ -17,7 +17,8 @@ if [ $$ != 1 ]; then
 fi
 
 assay=$(realpath "${1:?the program}")
-job=$(realpath "$(dirname "$0")/../examples/nightly/shards.sbatch")
+plugin=$(realpath "${2:?tests/trial.so}")
+source=$(realpath "$(dirname "$0")/..")
 work=$(mktemp -d)
 chmod 755 "$work"
 cd "$work"
@@ -63,17 +64,44 @@ slurmd -D -N node0 >node0.log 2>&1 &
 slurmd -D -N node1 >node1.log 2>&1 &
 timeout 60 sh -c 'until sinfo -h -t idle -o %D 2>/dev/null | grep -qx 2; do sleep 0.2; done'
 
-selection=(--device none -p 'size=4Ki,64Ki' hash32 histogram256)
-timeout 300 sbatch --wait --gres=none "$job" "$assay" shards "${selection[@]}"
-"$assay" merge shards/shard-*.json -o merged.json
+selection=(--device none --plugin "$plugin" -p 'size=4Ki,64Ki' trial hash32 histogram256)
+ln -s "$assay" "$source/examples" .
 
-# The shards together hold the cases of an unsplit run, and one fewer is refused.
-"$assay" list --cases "${selection[@]}" | sort >wanted
-"$assay" report merged.json --format csv | awk -F'"' '$4 == "verified" { print $2 }' | sort >got
-[ -s wanted ]
-diff wanted got
-if "$assay" merge shards/shard-[013].json -o gap.json 2>gap.log; then
+# The recipe knows no GPU-less cluster, and selects everything.
+sbatch() {
+    timeout 300 sbatch --gres=none "$@" "${selection[@]}"
+}
+
+# night ROUNDS CODE. The threshold keeps a busy machine from deciding the outcome.
+night() {
+    local code=0
+    TRIAL_ROUNDS=$1 eval "${recipe/compare/compare --threshold 500%}" >night.log 2>&1 || code=$?
+    [ "$code" = "$2" ] || { echo "FAIL: exit code $code, not $2" >&2 && exit 1; }
+}
+
+recipe=$(sed -n '/^night=/,/^```/p' "$source/docs/nightly.md" | grep -v '^```')
+night 8 0
+night 8 0
+night 2000 3
+night 2000 3
+night 8 0
+[ "$(find results -name '*.json' | wc -l)" = 5 ]
+
+# A missing shard is refused, and repeating its task alone mends the run.
+shards=$(find shards -mindepth 1 -type d | sort | tail -n 1)
+rm "$shards/shard-2.json"
+cp "$shards/shard-0.json" shard-0.before
+if ./assay merge "$shards"/shard-*.json -o merged.json 2>gap.log; then
     exit 1
 fi
-grep -q 'missing shard 2/4' gap.log
-echo "PASS: $(wc -l <got) cases in 4 shards under $(sinfo --version)"
+grep -q 'missing shard 2/8' gap.log
+sbatch --wait --array=2 examples/nightly/shards.sbatch "$assay" "$shards"
+cmp "$shards/shard-0.json" shard-0.before
+./assay merge "$shards"/shard-*.json -o merged.json
+
+# The shards together hold the cases of an unsplit run.
+./assay list --cases "${selection[@]}" | sort >wanted
+./assay report merged.json --format csv | awk -F'"' '$4 == "verified" { print $2 }' | sort >got
+[ -s wanted ]
+diff wanted got
+echo "PASS: 5 nights of $(wc -l <got) cases in 8 shards under $(sinfo --version)"

@@ -125,7 +125,9 @@ def failing(made, name, message="item 7 is 0, not 1"):
 
 def verdicts(output):
     """What `compare` printed for each case, in its order."""
-    lines = re.findall(r"(?m)^(failed|slower|missing|changed|too noisy|faster|new|same) +(\S+)", output)
+    lines = re.findall(
+        r"(?m)^(failed|slower|missing|changed|too noisy|faster|new|same) +(\S+)", output
+    )
     return {name: verdict for verdict, name in lines}
 
 

@@ -105,6 +105,103 @@ class Compare(stored.Case):
             new["context"]["selection"].update(selection)
             self.compare(new, old=old, code=code)
 
+    def test_a_lost_workload_is_missing_where_the_selection_used_to_cover_it(self):
+        small, large = (f"murmur32.cuda.size={size}" for size in ("64Ki", "16Mi"))
+
+        def run(names, **selection):
+            made = report(dict.fromkeys(names, 1e5))
+            made["context"]["selection"].update(selection)
+            return made
+
+        swept = [f"{small}.len=4", f"{large}.len=4"]
+        for before, names, after, missing in [
+            ({}, [small, large], {}, swept),
+            ({}, [small], {"quick": True}, swept[:1]),
+            ({}, [large], {"params": ["size=0x1000000"]}, swept[1:]),
+            ({"params": ["size=64Ki,16Mi"]}, [large], {"params": ["size=16Mi"]}, swept[1:]),
+            ({"params": ["size=64Ki,16Mi"]}, [small, large], {}, []),
+            ({"params": ["len=4,32"]}, [small, large], {"params": ["len=32"]}, []),
+            ({"params": ["len=4,32"]}, [small, large], {}, []),
+            ({}, [small, large], {"params": ["seed=0"]}, []),
+            ({"filters": [small, large, *swept]}, [small, large], {}, []),
+        ]:
+            with self.subTest(before=before, after=after):
+                old = run([small, large, *swept], **before)
+                out = self.compare(run(names, **after), old=old, code=3 if missing else 0)
+                found = [name for name, word in stored.verdicts(out).items() if word == "missing"]
+                self.assertCountEqual(found, missing)
+
+    def test_a_changed_input_file_does_not_pass(self):
+        def run(path, digest):
+            return report({f"{LONG}.input={digest}": 1e5}, input={"path": path, "digest": digest})
+
+        old = run("keys", "aa")
+        self.compare(run("moved/keys", "aa"), old=old)
+        self.assertIn("input: keys aa -> keys bb", self.compare(run("keys", "bb"), old=old, code=3))
+        self.assertIn("nothing was compared", self.compare(run("other", "bb"), old=old, code=2))
+
+    def test_the_reference_alone_is_no_comparison(self):
+        new = report({REFERENCE: 1e8, "hash32.cuda-new.size=256Mi": 1e9})
+        new["context"]["selection"]["variants"] = ["cuda-new"]
+        self.assertIn("nothing was compared", self.compare(new, code=2))
+        self.assertIn(
+            "nothing was compared", self.compare(self.narrowed([], filters=["x"]), code=2)
+        )
+
+    def test_other_work_under_the_same_name(self):
+        def run(**fields):
+            made = report()
+            made["benchmarks"][0].update(fields)
+            return made
+
+        old = run(input_checksum="11")
+        out = self.compare(run(checksum="ff"), old=old, code=3)
+        self.assertRegex(out, rf"changed +{LONG} .*output was 0123456789abcdef, and is ff")
+        out = self.compare(run(input_checksum="22", tolerant=True), old=old, code=3)
+        self.assertIn("input was 11, and is 22", out)
+        self.assertIn("under a tolerance: 1 moved", self.compare(run(checksum="ff", tolerant=True)))
+        self.compare(run(input_checksum="22"))
+        self.compare(run(checksum=None), old=old)
+
+    def test_a_share_of_slow_calls_shows_where_the_median_holds(self):
+        for slow, factor, code in (6, 20, 3), (6, 1.2, 3), (2, 3, 3), (1, 1000, 0), (6, 1.02, 0):
+            new = report()
+            samples = new["benchmarks"][0]["samples"]
+            samples[-slow:] = [factor * sample for sample in samples[-slow:]]
+            self.assertEqual("many of its calls" in self.compare(new, code=code), code == 3)
+            self.compare(new, old=new)
+
+    def test_time_on_the_host_counts_once_it_holds_the_gpu_up(self):
+        old, new = report(), report()
+        old["benchmarks"][0]["host_time"] = 4e3
+        for time, code in (60e3, 0), (20e6, 3):
+            new["benchmarks"][0]["host_time"] = time
+            self.compare(new, old=old, code=code)
+        self.compare(new)
+
+    def test_a_loss_that_nothing_explains_does_not_pass_as_noise(self):
+        new = scaled({LONG: 10})
+        new["benchmarks"][0].update(interval=[90e3, 2e6], samples=[90e3, 1e6, 2e6])
+        self.assertEqual(stored.verdicts(self.compare(new, code=2))[LONG], "too noisy")
+
+    def test_one_sample_is_neither_slower_nor_faster(self):
+        def once(factor):
+            made = scaled({REFERENCE: factor})
+            row = made["benchmarks"][-1]
+            row.update(iterations=1, interval=2 * [row["real_time"]], samples=[row["real_time"]])
+            return made
+
+        for old, new in (report(), once(3)), (report(), once(0.2)), (once(3), report()):
+            self.assertEqual(stored.verdicts(self.compare(new, old=old))[REFERENCE], "too noisy")
+        self.assertEqual(stored.verdicts(self.compare(once(1)))[REFERENCE], "same")
+
+    def test_one_step_of_the_timer_is_no_regression(self):
+        for ticks, step, code in (1, 32, 3), (1, 1024, 0), (2, 1024, 3):
+            new = report({**TIMES, SHORT: TIMES[SHORT] + ticks * 1024})
+            new["context"]["devices"][0]["timer_step"] = step
+            self.compare(new, code=code)
+            self.compare(new, "--threshold", "1%,100ns", code=code)
+
     def test_what_never_passes(self):
         self.assertIn("cut short", self.compare({**report(), "complete": False}, code=2))
         self.assertIn("most cases are too noisy", self.compare(report(width=0.2), code=2))
@@ -129,15 +226,24 @@ class Compare(stored.Case):
 
     def test_names_what_differs(self):
         out = self.compare(
-            report(card="GPU-9", driver="13.1", toolkit="13.2", flags={"nvcc": "-G", "cc": "-O2"})
+            report(
+                plugins=[{"path": "a.so", "digest": "1f"}],
+                libraries=[{"path": "libb.so"}],
+                card="GPU-9",
+                driver="13.1",
+                toolkit="13.2",
+                flags={"nvcc": "-G", "cc": "-O2"},
+            )
         )
         for line in [
+            "plug-ins: none -> a.so 1f",
             "GPU-0 -> GPU-9",
             "driver: 13.0 -> 13.1",
             "toolkit: none -> 13.2",
             "flags: cc=-O2, nvcc=-O3 -> cc=-O2, nvcc=-G",
         ]:
             self.assertIn(line, out)
+        self.assertNotIn("libb.so", out)
 
     def test_other_hardware_is_judged_only_on_request(self):
         other = report(gpu="NVIDIA H200")

@@ -95,6 +95,15 @@ class Formats(stored.Case):
         ]:
             self.assertEqual(ET.fromstring(self.render(made, "junit"))[0].get("errors"), "1")
 
+    def test_junit_holds_the_diagnosis_in_the_body_under_a_lasting_name(self):
+        (suite,) = ET.fromstring(self.render(self.judged(), "junit"))
+        self.assertEqual(
+            [failure.text for failure in suite.iter("failure")],
+            [f"item 7 is 0, not 1\nassay check {OTHER}", "slower: 100 µs before, 200 µs now"],
+        )
+        (later,) = ET.fromstring(self.render(report(night=1, host="node9"), "junit"))
+        self.assertEqual((later.get("name"), later.get("hostname")), (suite.get("name"), "node9"))
+
     def test_text_stays_text(self):
         text = '<img src=x>&amp;"]]>|`a`*b*_c_[d](e)\\ $f$ @g'
         self.assertEqual(
@@ -127,6 +136,8 @@ class Formats(stored.Case):
         self.refused("report", "r.json", "-o", "other.json", saying="named like a report")
         self.refused("report", self.store("r", report()), "-o", "./r", saying="overwritten")
         self.refused("report", "r.json", "-o", "r.json/page.html", saying="cannot write")
+        night = self.store("night", {**report(), "gate": {"verdict": "passed"}})
+        self.refused("report", "r.json", "-o", night, saying="with a verdict")
         self.refused("report", "r.json", "--format", "pdf", saying="no format 'pdf'")
         (self.folder / "empty").mkdir()
         self.refused("report", "empty", saying="no report in 'empty'")

@@ -1,8 +1,12 @@
 """A folder of reports as the baseline, and `assay accept`."""
 
+import json
 import random
+import subprocess
+import sys
 
 import stored
+import support
 from stored import LONG, OTHER, TIMES, failing, report, scaled, without
 
 
@@ -12,11 +16,14 @@ class History(stored.Case):
         (self.folder / "nights").mkdir()
         self.nights = 0
 
-    def night(self, made, code=0):
-        """Stores the next night's report and records its verdict, as `make nightly` would."""
+    def by_hand(self, made, days_ahead=0):
         self.nights += 1
-        made["context"]["date"] = report({}, night=self.nights)["context"]["date"]
+        made["context"]["date"] = report({}, night=self.nights + days_ahead)["context"]["date"]
         self.last = self.store(f"nights/{self.nights}.json", made)
+
+    def night(self, made, code=0, days_ahead=0):
+        """Stores the next night's report and records its verdict, as `make nightly` would."""
+        self.by_hand(made, days_ahead)
         return self.assay("compare", "--record", "nights", self.last, code=code).stdout
 
     def judge(self, made, code=0):
@@ -35,6 +42,106 @@ class History(stored.Case):
     def test_unjudged_slow_runs_do_not_launder_a_regression(self):
         self.store_nights([report()] + [scaled({LONG: 1.1}) for _ in range(9)])
         self.judge(scaled({LONG: 1.1}), code=3)
+
+    def test_runs_by_hand_neither_hide_a_regression_nor_raise_one(self):
+        self.by_hand(report())
+        self.night(scaled({LONG: 2}), code=3)
+        for factor in 2, 1, 2, 0.5, 0.5, 2:
+            self.by_hand(scaled({LONG: factor}))
+        self.by_hand(report({**TIMES, "mine.cuda.size=1Mi": 1e5}), days_ahead=40000)
+        for form in "html", "markdown", "junit":
+            self.assertIn("slower", self.assay("report", "nights", "--format", form).stdout)
+        self.night(scaled({LONG: 2}), code=3)
+        self.assertIn("against 1 report\n", self.night(report()))
+
+    def test_what_does_not_pass_by_itself_can_be_accepted(self):
+        self.night(report())
+        other_work = report()
+        other_work["benchmarks"][0]["checksum"] = "ff"
+        other_suite = report({"mine.cuda.size=1Mi": 1e5})
+        other_suite["context"]["selection"]["filters"] = ["mine"]
+        for made, code in (other_work, 3), (other_suite, 2):
+            self.night(made, code=code)
+            self.night(made, code=code)
+            self.assay("accept", self.last)
+            self.night(made)
+
+    def test_a_gain_that_is_later_lost_is_a_regression(self):
+        for factors in [2, 1.5, 1.2, 1], [2, 2, 2, 2, 2, 1], [1.3, 1.3, 1.3, 1, 1]:
+            self.setUp()
+            for factor in factors:
+                self.night(scaled({LONG: factor}))
+            for _ in range(6):
+                self.night(scaled({LONG: 1.3}), code=3)
+            self.night(scaled({LONG: 1.01}))
+
+    def test_one_lucky_night_sets_no_level(self):
+        for factor in 0.98, 1, 1, 1, 1.01, 1, 0.7, 1, 1.01:
+            self.night(scaled({LONG: factor}))
+        self.night(scaled({LONG: 1.04}), code=3)
+
+    def test_excused_nights_do_not_make_room_for_a_regression(self):
+        for night in range(10):
+            made = scaled({LONG: 1 + night % 2})
+            made["benchmarks"][0]["wait_time"] = TIMES[LONG] * (night % 2)
+            self.night(made)
+        self.night(scaled({LONG: 2}), code=3)
+
+    def test_a_report_from_the_future_does_not_outrank_later_nights(self):
+        self.night(report())
+        self.night(scaled({LONG: 2}, host="misdated"), code=3, days_ahead=40000)
+        self.assay("accept", self.last)
+        for factor in 2, 1.5, 1.5:
+            self.night(scaled({LONG: factor}))
+        self.night(scaled({LONG: 2}), code=3)
+        self.assertIn("H100 on node0", self.assay("report", "nights").stdout.splitlines()[0])
+
+    def test_a_history_can_be_demanded(self):
+        args = "compare", "--require-history", "nights", self.store("new.json", report())
+        self.refused(*args, saying="there is no history in 'nights'")
+        self.night(report())
+        self.assay(*args)
+
+    def test_a_verdict_is_not_given_up_for_none(self):
+        self.night(report())
+        self.night(scaled({LONG: 2}), code=3)
+        (self.folder / "nights/1.json").unlink()
+        self.refused("compare", "--record", "nights", self.last, saying="has a verdict")
+        self.assertEqual(self.load(self.last)["gate"]["verdict"], "regression")
+
+    def test_rewriting_keeps_unknown_fields_exactly(self):
+        theirs = [0.1, 1 / 3, 1700000000.123456, 2**63 - 1, 5e-324, 1.7976931348623157e308, "é"]
+        made = report(shard={"index": 0, "count": 1}, theirs=theirs)
+        made["theirs"] = made["benchmarks"][0]["theirs"] = theirs
+        made["gate"] = {"theirs": theirs}
+        self.night(made)
+        self.assay("accept", self.last)
+        self.assay("merge", self.last, "-o", "merged.json")
+        for name in self.last, "merged.json":
+            kept = self.load(name)
+            for holder in kept, kept["context"], kept["gate"], kept["benchmarks"][0]:
+                self.assertEqual(holder["theirs"], theirs)
+            self.assertIn("[0.1, 0.3333333333333333, ", (self.folder / name).read_text())
+
+    def test_a_row_of_the_history_takes_little_memory(self):
+        if "-fsanitize" in (support.BUILD / "build-info.h").read_text():
+            self.skipTest("a sanitizer holds on to freed memory")
+        made = report({f"hash32.cuda-{i % 4}.size={i // 4}Ki": 1e5 for i in range(900)})
+        self.store("new.json", made)
+        probe = (
+            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+
+        def peak(nights):
+            text = json.dumps(made)
+            for night in range(nights):
+                (self.folder / f"nights/{night}.json").write_text(text)
+            command = [sys.executable, "-c", probe, support.ASSAY, "compare", "nights", "new.json"]
+            return 1024 * int(subprocess.check_output(command, cwd=self.folder).split()[-1])
+
+        few, many = peak(64), peak(128)
+        self.assertLess(few + (many - few) * (3650 - 64) / 64, 300e6)
 
     def test_accepting_retires_a_removed_case(self):
         self.night(report())

@@ -72,6 +72,10 @@ class Merge(stored.Case):
             (quick, "selection"),
             (shard(2, gpu="NVIDIA H200"), "model"),
             (shard(2, commit="fff"), "commit"),
+            (shard(2, build="1f"), "build"),
+            (shard(2, libraries=[{"path": "libmine.so", "digest": "1f"}]), "plug-in"),
+            (shard(2, labels={"commit": "old"}), "labels"),
+            (shard(2, job="41"), "job"),
             (shard(2, count=4), "number of shards"),
             (shard(2, input={"digest": "1"}), "input"),
             (shard(2, profiled=True), "profiler"),
@@ -82,6 +86,16 @@ class Merge(stored.Case):
     def test_does_not_clear_a_shard_of_its_regression(self):
         slow = {**shard(1), "gate": {"verdict": "regression", "history": 1}}
         self.assertEqual(self.merged(shard(0), slow, shard(2))["gate"]["verdict"], "regression")
+
+    def test_nights_merge_into_a_night_with_the_gravest_verdict(self):
+        for verdicts, gravest in [
+            (["passed", "passed", "passed"], "passed"),
+            (["regression", "undecided", "passed"], "undecided"),
+            (["passed", "failed", "regression"], "failed"),
+        ]:
+            shards = [{**shard(i), "gate": {"verdict": word}} for i, word in enumerate(verdicts)]
+            self.assertEqual(self.merged(*shards)["gate"]["verdict"], gravest)
+        self.assertNotIn("gate", self.merged(shards[0], shard(1), shard(2)))
 
     def test_does_not_overwrite_a_shard(self):
         self.refused(

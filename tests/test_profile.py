@@ -1,11 +1,14 @@
-"""`assay profile` and NVTX, with stand-ins for the profilers."""
+"""`assay profile` and NVTX, with stand-ins for the profilers and a real nsys on PATH."""
 
 import shlex
+import shutil
+import subprocess
 
 from support import ASSAY, Scripted, built_with, environment, plugin
 
 CPU_CASE = "copy.tells.size=8"
 GPU_CASE = "both.gpu.size=8"
+CAPTURE = {"--capture-range", "--nvtx-capture", "--capture-range-end"}
 
 # Keeps its arguments, does as told, and writes the report that it was asked for.
 MOCK = """#!/bin/sh
@@ -138,6 +141,20 @@ class Profile(Scripted):
         )
         self.assertEqual(done.stdout, f"{case}: right\n")
 
+    def test_an_option_is_known_in_every_spelling(self):
+        for theirs, dropped in [
+            (["-oNAME"], {"--output"}),
+            (["--out", "NAME"], {"--output"}),
+            (["-tcuda"], {"--trace"}),
+            (["--trace-fork-before-exec=true"], set()),
+            (["--capture-range-end=repeat"], {"--capture-range-end"}),
+            (["--capture-range", "nvtx"], {"--capture-range"}),
+            *((words.split(), CAPTURE) for words in ["-c none", "-cnone", "--capture-range=none"]),
+        ]:
+            shown = shlex.split(self.profile(CPU_CASE, "--nsys", "--print", "--", *theirs).stdout)
+            ours = shown[2 : shown.index(str(ASSAY)) - len(theirs) : 2]
+            self.assertEqual(set(ours), {"--trace", "--output", *CAPTURE} - dropped, theirs)
+
     def test_print_only_shows_the_command(self):
         self.mock("ncu")
         shown = shlex.split(self.profile(GPU_CASE, "--ncu", "--print", "--", "-o", "it's").stdout)
@@ -164,3 +181,27 @@ class Profile(Scripted):
         explained("ncu wrote no report", GPU_CASE, "--ncu")
         self.mock("ncu", code=9)
         explained("ncu ended with exit code 9", GPU_CASE, "--ncu")
+
+
+class RealNsys(Scripted):
+    def setUp(self):
+        super().setUp()
+        if not shutil.which("nsys") or not built_with("NVTX"):
+            self.skipTest("needs nsys on PATH and a build with NVTX")
+
+    def test_it_takes_our_defaults_with_the_users_options(self):
+        for theirs, report in [
+            ([], "results/*"),
+            (["-c", "none", "-owhole"], "whole"),
+            (["-t", "cuda", "--out=range"], "range"),
+        ]:
+            done = self.assay("profile", CPU_CASE, *self.PLUGIN, "--nsys", "--", *theirs)
+            self.assertIn(f"{CPU_CASE}: right", done.stdout)
+            self.assertEqual(len(list(self.folder.glob(f"{report}.nsys-rep"))), 1)
+
+    def test_a_run_under_it_is_marked(self):
+        for trace in "cuda", "nvtx":
+            run = [ASSAY, "run", CPU_CASE, *self.PLUGIN, "-o", f"{trace}.json"]
+            command = ["nsys", "profile", "-t", trace, *run]
+            subprocess.run(command, cwd=self.folder, capture_output=True, check=True)
+            self.assertTrue(self.load(f"{trace}.json")["context"].get("profiled"), trace)

@@ -10,7 +10,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import ASSAY, Scripted, closed_pipe, names, output_to, plugin
+from support import ASSAY, Scripted, closed_pipe, environment, names, output_to, plugin
 
 
 def is_alive(pid):
@@ -203,6 +203,54 @@ class Survival(Scripted):
         self.assertEqual(self.assert_finished()["benchmarks"], first["benchmarks"])
         self.assertEqual(self.called(), set())
 
+    def test_resuming_never_relabels(self):
+        self.kill_midway(*self.RUN, "--label", "commit=1")
+        for labels in [], ["--label", "commit=2"]:
+            self.refused(*self.RUN, "--resume", *labels, saying="another set of labels")
+        self.assay(*self.RUN, "--resume", "--label", "commit=1")
+        for labels, job in ("commit=2", ""), ("commit=2", "7"), ("commit=2", "8"):
+            (self.folder / "diary").unlink()
+            self.assay(*self.RUN, "--resume", "--label", labels, env=environment(ASSAY_JOB=job))
+            self.assertEqual(self.called(), {1, 2, 3, 4, 5})
+        self.assertIn(
+            "finished earlier", self.assay(*self.RUN, "--resume", "--label", labels).stderr
+        )
+
+    def test_resuming_notices_a_library_that_changed(self):
+        def build(name, text, *more):
+            command = ["cc", "-shared", "-fPIC", "-o", name, "-x", "c", "-", "-x", "none", *more]
+            subprocess.run(command, input=text, text=True, cwd=self.folder, check=True)
+
+        build("libmine.so", "int mine = 1;")
+        build("outer.so", "", "-Wl,--no-as-needed", self.folder / "libmine.so", plugin("scripted"))
+        args = *run_args(), "--plugin", "outer.so", "--resume"
+        self.assay(*args)
+        self.assertIn("finished earlier", self.assay(*args).stderr)
+        build("libmine.so", "int mine = 2;")
+        self.assertNotIn("finished earlier", self.assay(*args).stderr)
+
+    def test_resuming_drops_no_verdict_and_no_acceptance(self):
+        night = *self.RUN, "--baseline", "."
+        self.kill_midway(*night)
+        self.refused(*self.RUN, "--resume", saying="verdict would be lost")
+        self.assay(*night, "--resume")
+        self.assay("accept", "r.json")
+        accepted = self.output.read_bytes()
+        for args in night, self.RUN:
+            self.assay(*args, "--resume")
+            self.assertEqual(self.output.read_bytes(), accepted)
+        self.assertEqual(list(self.folder.glob("*.json")), [self.output])
+
+    def test_a_night_that_was_cut_short_is_finished_in_place(self):
+        night = *self.RUN, "--baseline", "."
+        process, *_ = self.start_stalled(*night)
+        process.terminate()
+        process.wait(60)
+        self.release()
+        self.assay(*night, "--resume")
+        self.assertEqual(self.assert_finished()["gate"]["verdict"], "passed")
+        self.assertEqual(list(self.folder.glob("*.json")), [self.output])
+
     def test_a_failure_is_kept_across_a_resume(self):
         args = [*self.RUN, "copy.unready.size=1"]
         self.kill_midway(*args)
@@ -300,11 +348,26 @@ class Baseline(Scripted):
     def test_a_case_that_is_not_suspect_is_measured_once(self):
         self.assertEqual(self.judge("nothing", 0), ("passed", 1))
 
-    def test_an_unlucky_worker_accuses_nobody(self):
+    def test_an_unlucky_worker_raises_no_alarm(self):
         self.assertEqual(self.judge("slow-once", 0), ("passed", 2))
 
     def test_a_case_that_is_slow_in_three_workers_is_a_regression(self):
         self.assertEqual(self.judge("slow", 3), ("regression", 3))
+
+    def test_one_name_for_every_night_loses_none(self):
+        night = "run", *self.RUN, "-o", "nights/tonight.json"
+        against = "--baseline", "nights", "--threshold", "5000us"
+        self.assay(*night)
+        self.touch("slow")
+        for _ in range(2):
+            self.assay(*night, *against, code=3)
+        self.assay(*night, "--resume", *against, code=3)
+        self.assay(*night)
+        self.assay(*night)
+        verdicts = [
+            self.load(path).get("gate", {}).get("verdict") for path in self.folder.glob("nights/*")
+        ]
+        self.assertCountEqual(verdicts, [None, "regression", "regression", None])
 
     def test_the_baseline_is_not_written_over(self):
         self.assay("run", *self.RUN, "-o", "old.json")

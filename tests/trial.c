@@ -1,4 +1,4 @@
-/* A plug-in for trying the gate: TRIAL_ROUNDS sets how long trial.cpu takes. */
+/* A plug-in for trying the regression check: TRIAL_ROUNDS sets how long trial.cpu takes. */
 #include "trial.h"
 
 #include "assay.h"

@@ -1,5 +1,6 @@
 # Copy to .github/workflows/nightly.yml. The history travels from run to run in the Actions cache,
 # so the runner may be another machine each night, as long as it has the same model of GPU.
+# GitHub evicts caches, so a night with no history fails. Start the first by hand, with `first_night`.
 name: nightly
 
 on:
@@ -8,8 +9,12 @@ on:
   workflow_dispatch:
     inputs:
       accept:
-        description: File name of a slower report to accept first
+        description: File name of a report to accept first
         required: false
+      first_night:
+        description: Start a history if the cache holds none
+        type: boolean
+        default: false
 
 permissions:
   contents: read
@@ -38,7 +43,12 @@ jobs:
           REPORT: ${{ inputs.accept }}
         run: ./assay accept "$RESULTS/$REPORT"
       - name: Run
-        run: make nightly RESULTS="$RESULTS" ARGS="--label commit=$GITHUB_SHA"
+        env:
+          FIRST_NIGHT: ${{ inputs.first_night }}
+        run: |
+          demand=--require-history
+          [ "$FIRST_NIGHT" != true ] || demand=
+          make nightly RESULTS="$RESULTS" ARGS="$demand --label commit=$GITHUB_SHA"
       - name: Summarise
         if: ${{ !cancelled() && steps.restore.outcome == 'success' }}
         run: ./assay report "$RESULTS" --format markdown >>"$GITHUB_STEP_SUMMARY"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # One night: runs assay against the history in a folder, stores the report there, rewrites the
-# folder's index.html, and exits with the gate's code.
+# folder's index.html, and exits with the verdict's code.
 #
 #   nightly.sh ASSAY FOLDER [FILTER or option of run...]
 set -u

@@ -1,0 +1,58 @@
+"""What configure asks of the CUDA Toolkit and of jansson, with stand-ins for both."""
+
+import subprocess
+
+import support
+
+# It compiles nothing, so configure ends after it has chosen the architectures.
+NVCC = """#!/bin/sh
+case $1 in
+--version) echo 'Cuda compilation tools, release 0.0, V{version}' ;;
+--list-gpu-arch) printf 'compute_%s\\n' {architectures} ;;
+*) exit 1 ;;
+esac
+"""
+
+
+class Configure(support.Case):
+    def configure(self, *args):
+        # A source tree that is itself configured refuses to serve another build folder.
+        source = self.folder / "source"
+        source.mkdir(exist_ok=True)
+        for name in "configure", "build-aux", "include":
+            if not (source / name).exists():
+                (source / name).symlink_to(support.SOURCE / name)
+        command = ["sh", source / "configure", "--no-create", "--config-cache", *args]
+        path = f"{self.folder}/bin:{support.environment()['PATH']}"
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            env=support.environment(PATH=path),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        return done.returncode, done.stdout + done.stderr
+
+    def with_toolkit(self, version, architectures):
+        (self.folder / "bin").mkdir(exist_ok=True)
+        for name, text in {
+            "nvcc": NVCC.format(version=version, architectures=architectures),
+            "nvidia-smi": "#!/bin/sh\nexit 1\n",
+        }.items():
+            (self.folder / "bin" / name).write_text(text)
+            (self.folder / "bin" / name).chmod(0o755)
+        return self.configure(f"--with-cuda={self.folder}")[1]
+
+    def test_cuda_12_with_no_gpu_gets_code_for_every_generation(self):
+        said = self.with_toolkit("12.0.76", "50 52 53 60 61 62 70 72 75 80 86 87 89 90")
+        self.assertIn("which GPUs to compile for... 50 60 70 80 90\n", said)
+
+    def test_cuda_11_is_refused(self):
+        self.assertIn("CUDA 12.0 or later is needed", self.with_toolkit("11.8.89", "80 90"))
+
+    def test_jansson_must_be_2_13(self):
+        for version, code in ("0x020c00", 1), ("0x020d00", 0):
+            (self.folder / "jansson.h").write_text(f"#define JANSSON_VERSION_HEX {version}\n")
+            status, said = self.configure("--without-cuda", f"CPPFLAGS=-I{self.folder}")
+            self.assertEqual((status, "2.13 or later is needed" in said), (code, code == 1), said)
