@@ -188,7 +188,8 @@ class Compare(stored.Case):
         def once(factor):
             made = scaled({REFERENCE: factor})
             row = made["benchmarks"][-1]
-            row.update(iterations=1, interval=2 * [row["real_time"]], samples=[row["real_time"]])
+            interval = 2 * [row["real_time"]] if factor > 1 else None
+            row.update(iterations=1, interval=interval, samples=[row["real_time"]])
             return made
 
         for old, new in (report(), once(3)), (report(), once(0.2)), (once(3), report()):

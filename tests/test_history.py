@@ -83,9 +83,17 @@ class History(stored.Case):
     def test_excused_nights_do_not_make_room_for_a_regression(self):
         for night in range(10):
             made = scaled({LONG: 1 + night % 2})
-            made["benchmarks"][0]["wait_time"] = TIMES[LONG] * (night % 2)
+            made["benchmarks"][0]["sm_clock"] /= 1 + night % 2
             self.night(made)
         self.night(scaled({LONG: 2}), code=3)
+
+    def test_a_history_from_a_busy_machine_is_taken_less_its_waiting(self):
+        nights = [scaled({LONG: 1 + night % 3 / 2}) for night in range(9)]
+        for made in nights:
+            made["benchmarks"][0]["wait_time"] = made["benchmarks"][0]["real_time"] - TIMES[LONG]
+        self.store_nights(nights)
+        self.judge(nights[-1])
+        self.judge(scaled({LONG: 1.1}), code=3)
 
     def test_a_report_from_the_future_does_not_outrank_later_nights(self):
         self.night(report())

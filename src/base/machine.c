@@ -177,6 +177,22 @@ double machine_wait(bool all_threads)
     return total;
 }
 
+text_list machine_code_files(pid_t process)
+{
+    char *folder = text_format("/proc/%d", (int)process);
+    text_list mappings = read_lines(folder, "maps");
+    text_list files = {0};
+    LIST_EACH(mapping, &mappings) {
+        const char *path = strchr(*mapping, '/');
+        if (path && strstr(*mapping, " r-xp ") &&
+            (!files.count || strcmp(files.at[files.count - 1], path) != 0))
+            LIST_ADD(&files, text_copy(path));
+    }
+    text_list_free(&mappings);
+    free(folder);
+    return files;
+}
+
 static int count_bits(const char *hex_mask)
 {
     int bits = 0;

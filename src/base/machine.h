@@ -5,6 +5,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
+
+#include "base/text.h"
 
 /* Gives this thread back the cores that the process was started with, which OpenMP may have cut to
  * one before main(). New threads and processes inherit them. */
@@ -19,6 +22,9 @@ uint64_t machine_memory(void);
 /* Nanoseconds that this thread, or all of this process's together, have so far stood ready with no
  * core to run on; 0 where the kernel does not tell. */
 double machine_wait(bool all_threads);
+
+/* The files that a process has mapped as code: its program and its libraries, in no fixed order. */
+text_list machine_code_files(pid_t process);
 
 /* A new object with a report's host_name, num_cpus, caches and processor. */
 json_t *machine_describe(void);

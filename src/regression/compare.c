@@ -79,7 +79,7 @@ struct comparison {
 static void compare_row(struct comparison *comparison, const struct row *row)
 {
     const struct regression *regression = comparison->regression;
-    struct finding finding = {
+    struct assessment assessment = {
         .name = text_copy(row->name),
         .verdict = VERDICT_NEW,
         .counts = report_counts(comparison->report, row->role, row->on_gpu),
@@ -88,19 +88,19 @@ static void compare_row(struct comparison *comparison, const struct row *row)
     const struct past_case *past = history_find(&regression->history, row->name);
     if (past) {
         const struct signs signs =
-            verdict_reach(&finding, row, &regression->history, past, regression->options.floors);
+            verdict_reach(&assessment, row, &regression->history, past, regression->options.floors);
         comparison->compared += row->role != ROLE_REFERENCE;
-        comparison->unproven += finding.counts && signs.unproven;
-        if (finding.counts)
-            poll_add(&comparison->noisy, finding.verdict == VERDICT_NOISY);
+        comparison->unproven += assessment.counts && signs.unproven;
+        if (assessment.counts)
+            poll_add(&comparison->noisy, assessment.verdict == VERDICT_NOISY);
         poll_sign(&comparison->clock_moved, signs.clock);
         poll_sign(&comparison->ceiling_moved, signs.ceiling);
         if (signs.checksum_moved && !comparison->moved_checksums++)
             comparison->moved_example = row->name;
     } else {
-        finding.note = text_copy("");
+        assessment.note = text_copy("");
     }
-    LIST_ADD(&comparison->outcome.findings, finding);
+    LIST_ADD(&comparison->outcome.assessments, assessment);
 }
 
 /* The cases with no new time: failed, or selected and not there. */
@@ -113,9 +113,9 @@ static void compare_absent(struct comparison *comparison)
         groups_add(&skipped, skip->name, skip->message);
     LIST_EACH(failure, &report->failures) {
         groups_add(&failed, failure->name, failure);
-        LIST_ADD(&comparison->outcome.findings,
-                 (struct finding){text_copy(failure->name), text_copy(failure->kind),
-                                  VERDICT_FAILED, .counts = true});
+        LIST_ADD(&comparison->outcome.assessments,
+                 (struct assessment){text_copy(failure->name), text_copy(failure->kind),
+                                     VERDICT_FAILED, .counts = true});
     }
 
     struct scope scope = scope_of(report->context);
@@ -129,10 +129,10 @@ static void compare_absent(struct comparison *comparison)
         const struct reading *last = history_last(past);
         char *note =
             skip ? text_format("skipped: %s", (const char *)skip->members.at[0]) : text_copy("");
-        LIST_ADD(&comparison->outcome.findings,
-                 (struct finding){text_copy(past->name), note, VERDICT_MISSING,
-                                  report_counts(report, last->role, last->on_gpu),
-                                  .before = last->time});
+        LIST_ADD(&comparison->outcome.assessments,
+                 (struct assessment){text_copy(past->name), note, VERDICT_MISSING,
+                                     report_counts(report, last->role, last->on_gpu),
+                                     .before = last->time});
     }
     scope_free(&scope);
     groups_free(&failed);
@@ -154,10 +154,10 @@ json_t *regression_suspects(struct regression *regression, const struct report *
 {
     struct outcome outcome = compare_all(regression, report).outcome;
     json_t *names = must(json_array());
-    LIST_EACH(finding, &outcome.findings)
-        if (finding->counts &&
-            (finding->verdict == VERDICT_SLOWER || finding->verdict == VERDICT_NOISY))
-            json_array_append_new(names, text_json(finding->name));
+    LIST_EACH(assessment, &outcome.assessments)
+        if (assessment->counts &&
+            (assessment->verdict == VERDICT_SLOWER || assessment->verdict == VERDICT_NOISY))
+            json_array_append_new(names, text_json(assessment->name));
     outcome_free(&outcome);
     return names;
 }
@@ -202,8 +202,8 @@ static void decide(struct comparison *comparison)
 {
     struct outcome *outcome = &comparison->outcome;
     size_t counts[VERDICT_COUNT] = {0};
-    LIST_EACH(finding, &outcome->findings)
-        counts[finding->verdict] += finding->counts;
+    LIST_EACH(assessment, &outcome->assessments)
+        counts[assessment->verdict] += assessment->counts;
 
     const char *doubt = why_undecided(comparison);
     if (counts[VERDICT_FAILED]) {

@@ -4,6 +4,9 @@
 
 #include "report/context.h"
 
+/* Below this share of a time, what is left of it after the waiting is mostly error. */
+#define MIN_OWN_SHARE 0.25
+
 /* The key's number, which is `next` where the key is new. */
 static uint32_t number_for(json_t *numbers, const char *key, size_t next)
 {
@@ -14,14 +17,20 @@ static uint32_t number_for(json_t *numbers, const char *key, size_t next)
     return (uint32_t)next;
 }
 
+/* A time less what other jobs took of it. Its threads may have waited side by side. */
+static double own_time(double time, double wait, const struct row *row)
+{
+    return time * fmax(1 - wait / row->threads / fmax(time, 1), MIN_OWN_SHARE);
+}
+
 static struct reading reading_of(struct history *history, const struct row *row)
 {
     char *work = text_format("%s\n%s", row->checksum, row->input_checksum);
     const struct reading reading = {
-        .time = row->time,
+        .time = own_time(row->time, row->wait_time, row),
         .low = row->timed_once ? 0 : (float)(row->interval[0] / row->time),
         .high = row->timed_once ? 0 : (float)(row->interval[1] / row->time),
-        .mean = (float)row_trimmed_mean(row),
+        .mean = (float)own_time(row_trimmed_mean(row), row->wait_time, row),
         .spread = (float)row_spread(row),
         .host_time = (float)row->host_time,
         .sm_clock = (float)row->sm_clock,
@@ -45,11 +54,11 @@ static struct past_report readings_of(struct history *history, const struct repo
     struct past_report past = {must(calloc(report->rows.count + 1, sizeof *past.readings)), 0};
     LIST_EACH(row, &report->rows)
         past.readings[past.count++] = reading_of(history, row);
-    LIST_EACH(finding, &report->outcome.findings) {
-        const struct row *row = report_find(report, finding->name);
+    LIST_EACH(assessment, &report->outcome.assessments) {
+        const struct row *row = report_find(report, assessment->name);
         if (row)
             past.readings[row - report->rows.at].excused =
-                finding->excused && !report->outcome.accepted;
+                assessment->excused && !report->outcome.accepted;
     }
     return past;
 }

@@ -9,10 +9,10 @@
 
 /* What is kept of a row. Times are in nanoseconds, and a figure that the row lacks is 0. */
 struct reading {
-    double time;
-    float low, high; /* its interval, over `time` */
+    double time;     /* less any wait for a core, as is `mean` */
+    float low, high; /* its interval, over the median */
     float mean;      /* as row_trimmed_mean() gives it */
-    float spread;    /* of the samples, over `time` */
+    float spread;    /* of the samples, over the median */
     float host_time, sm_clock, ceiling_time;
     uint32_t case_number, work_number;
     uint8_t role;

@@ -81,10 +81,10 @@ static struct baseline baseline_of(const struct past_case *past, const struct ro
     return baseline;
 }
 
-static void conclude(struct finding *finding, enum verdict verdict, const char *note)
+static void conclude(struct assessment *assessment, enum verdict verdict, const char *note)
 {
-    finding->verdict = verdict;
-    finding->note = text_copy(note);
+    assessment->verdict = verdict;
+    assessment->note = text_copy(note);
 }
 
 /* NULL, or what about the machine explains a loss of this many nanoseconds. */
@@ -137,12 +137,12 @@ static struct test host_test(const struct row *row, const struct baseline *basel
     return test;
 }
 
-static void conclude_slower(struct finding *finding, struct test test, const char *note)
+static void conclude_slower(struct assessment *assessment, struct test test, const char *note)
 {
-    finding->before = test.bound.level;
-    finding->after = test.value;
-    finding->interval[0] = finding->interval[1] = 0;
-    conclude(finding, VERDICT_SLOWER, note);
+    assessment->before = test.bound.level;
+    assessment->after = test.value;
+    assessment->interval[0] = assessment->interval[1] = 0;
+    conclude(assessment, VERDICT_SLOWER, note);
 }
 
 static bool is_worst_yet(const struct row *row, const struct baseline *baseline)
@@ -154,66 +154,66 @@ static bool is_worst_yet(const struct row *row, const struct baseline *baseline)
 }
 
 /* Of a case that lost nothing. Returns whether its history is too wild to vouch for it. */
-static bool conclude_no_loss(struct finding *finding, const struct row *row,
+static bool conclude_no_loss(struct assessment *assessment, const struct row *row,
                              const struct baseline *baseline)
 {
     const struct floors floors = baseline->floors;
     const double level = baseline->time;
     const double margin = series_margin(level, baseline->noise, floors);
     const double change = fabs(row->time - level);
-    const bool has_interval = finding->interval[0] > 0;
+    const bool has_interval = assessment->interval[0] > 0;
     if (row->time < level - margin && !has_interval) {
-        conclude(finding, VERDICT_NOISY, "timed once");
-    } else if (row->time < level - margin && finding->interval[1] < 1) {
-        conclude(finding, VERDICT_FASTER, "");
+        conclude(assessment, VERDICT_NOISY, "timed once");
+    } else if (row->time < level - margin && assessment->interval[1] < 1) {
+        conclude(assessment, VERDICT_FASTER, "");
     } else if (margin >= level && margin > series_margin(level, 0, floors)) {
-        conclude(finding, VERDICT_NOISY, "its history varies too much");
+        conclude(assessment, VERDICT_NOISY, "its history varies too much");
         return is_worst_yet(row, baseline);
     } else if (has_interval && row->interval[1] - level * baseline->low > 2 * margin) {
-        conclude(finding, VERDICT_NOISY, "the interval is too wide");
+        conclude(assessment, VERDICT_NOISY, "the interval is too wide");
     } else if (change <= floors.relative * level || change > margin) {
-        conclude(finding, VERDICT_SAME, "");
+        conclude(assessment, VERDICT_SAME, "");
     } else {
-        conclude(finding, VERDICT_SAME,
+        conclude(assessment, VERDICT_SAME,
                  change <= floors.absolute ? "under the absolute floor" : "within its usual noise");
     }
     return false;
 }
 
 /* Returns whether the case is unproven. */
-static bool compare_times(struct finding *finding, const struct row *row,
+static bool compare_times(struct assessment *assessment, const struct row *row,
                           const struct baseline *baseline)
 {
     const struct test median = test_of(row->time, &baseline->times, baseline->floors);
     const struct test mean = mean_test(row, baseline);
     const struct test host = host_test(row, baseline);
     const bool lost = loss_of(median) > 0;
-    finding->before = lost ? median.bound.level : baseline->time;
+    assessment->before = lost ? median.bound.level : baseline->time;
     if (!row->timed_once && baseline->low > 0) {
-        finding->interval[0] = row->interval[0] / (finding->before * baseline->high);
-        finding->interval[1] = row->interval[1] / (finding->before * baseline->low);
+        assessment->interval[0] = row->interval[0] / (assessment->before * baseline->high);
+        assessment->interval[1] = row->interval[1] / (assessment->before * baseline->low);
     }
 
     const double loss = fmax(loss_of(median), loss_of(mean));
     const char *excuse = loss > 0 ? excuse_for(loss, row, baseline) : NULL;
-    if (lost && finding->interval[0] > 1 && !excuse_for(loss_of(median), row, baseline)) {
-        conclude(finding, VERDICT_SLOWER,
-                 finding->before == baseline->time ? ""
-                 : row->time < baseline->time      ? "lost part of a gain"
-                                                   : "crept up from its best level");
+    if (lost && assessment->interval[0] > 1 && !excuse_for(loss_of(median), row, baseline)) {
+        conclude(assessment, VERDICT_SLOWER,
+                 assessment->before == baseline->time ? ""
+                 : row->time < baseline->time         ? "lost part of a gain"
+                                                      : "crept up from its best level");
     } else if (loss_of(mean) > 0 && !excuse_for(loss_of(mean), row, baseline)) {
-        conclude_slower(finding, mean, "many of its calls are slower; these times are means");
+        conclude_slower(assessment, mean, "many of its calls are slower; these times are means");
     } else if (loss_of(host) > 0) {
-        conclude_slower(finding, host, "its calls hold the host longer; these are host times");
+        conclude_slower(assessment, host, "its calls hold the host longer; these are host times");
     } else if (excuse) {
-        finding->excused = true;
-        conclude(finding, VERDICT_NOISY, excuse);
+        assessment->excused = true;
+        conclude(assessment, VERDICT_NOISY, excuse);
     } else if (lost) {
-        conclude(finding, VERDICT_NOISY,
-                 finding->interval[0] > 0 ? "the intervals overlap" : "timed once");
+        conclude(assessment, VERDICT_NOISY,
+                 assessment->interval[0] > 0 ? "the intervals overlap" : "timed once");
         return true;
     } else {
-        return conclude_no_loss(finding, row, baseline);
+        return conclude_no_loss(assessment, row, baseline);
     }
     return false;
 }
@@ -224,11 +224,11 @@ static bool differs(const char *before, const char *after)
     return *before && *after && strcmp(before, after) != 0;
 }
 
-static void conclude_changed(struct finding *finding, const char *what, const char *before,
+static void conclude_changed(struct assessment *assessment, const char *what, const char *before,
                              const char *after)
 {
-    finding->verdict = VERDICT_CHANGED;
-    finding->note = text_format("the checksum of its %s was %s, and is %s", what, before, after);
+    assessment->verdict = VERDICT_CHANGED;
+    assessment->note = text_format("the checksum of its %s was %s, and is %s", what, before, after);
 }
 
 static enum sign sign_of(double before, double after, double jitter)
@@ -238,7 +238,7 @@ static enum sign sign_of(double before, double after, double jitter)
     return fabs(after - before) > fmax(MACHINE_MOVE * before, jitter) ? SIGN_MOVED : SIGN_STEADY;
 }
 
-struct signs verdict_reach(struct finding *finding, const struct row *row,
+struct signs verdict_reach(struct assessment *assessment, const struct row *row,
                            const struct history *history, const struct past_case *past,
                            struct floors chosen)
 {
@@ -252,13 +252,13 @@ struct signs verdict_reach(struct finding *finding, const struct row *row,
                        ? SIGN_UNKNOWN
                        : sign_of(baseline.ceiling_time, row->ceiling_time, baseline.ceiling_jitter),
     };
-    finding->before = baseline.time;
+    assessment->before = baseline.time;
     if (differs(work.input_checksum, row->input_checksum))
-        conclude_changed(finding, "input", work.input_checksum, row->input_checksum);
+        conclude_changed(assessment, "input", work.input_checksum, row->input_checksum);
     else if (!row->tolerant && differs(work.checksum, row->checksum))
-        conclude_changed(finding, "output", work.checksum, row->checksum);
+        conclude_changed(assessment, "output", work.checksum, row->checksum);
     else
-        signs.unproven = compare_times(finding, row, &baseline);
+        signs.unproven = compare_times(assessment, row, &baseline);
     free(baseline.times.at);
     free(baseline.means.at);
     free(baseline.host_times.at);

@@ -12,8 +12,8 @@ struct signs {
     enum sign { SIGN_UNKNOWN, SIGN_STEADY, SIGN_MOVED } clock, ceiling;
 };
 
-/* Fills in the finding's verdict, times, interval and note. */
-struct signs verdict_reach(struct finding *finding, const struct row *row,
+/* Fills in the assessment's verdict, times, interval and note. */
+struct signs verdict_reach(struct assessment *assessment, const struct row *row,
                            const struct history *history, const struct past_case *past,
                            struct floors chosen);
 

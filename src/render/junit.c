@@ -102,17 +102,17 @@ static struct groups add_regressions(struct suite *suite, const struct outcome *
     struct groups regressed = {0};
     if (outcome->accepted || outcome->code == EXIT_TROUBLE)
         return regressed;
-    LIST_EACH(finding, &outcome->findings) {
-        if (!finding->counts || finding->verdict < VERDICT_SLOWER ||
-            finding->verdict > VERDICT_CHANGED)
+    LIST_EACH(assessment, &outcome->assessments) {
+        if (!assessment->counts || assessment->verdict < VERDICT_SLOWER ||
+            assessment->verdict > VERDICT_CHANGED)
             continue;
-        const char *word = verdict_word(finding->verdict);
+        const char *word = verdict_word(assessment->verdict);
         char *message =
-            text_format("%s: %s before, %s now", word, figure_time(finding->before).text,
-                        finding->after > 0 ? figure_time(finding->after).text : "no time");
-        suite_add(suite, (struct test){finding->name, FAILURE, word, message, finding->note,
-                                       finding->after});
-        groups_add(&regressed, finding->name, finding);
+            text_format("%s: %s before, %s now", word, figure_time(assessment->before).text,
+                        assessment->after > 0 ? figure_time(assessment->after).text : "no time");
+        suite_add(suite, (struct test){assessment->name, FAILURE, word, message, assessment->note,
+                                       assessment->after});
+        groups_add(&regressed, assessment->name, assessment);
         free(message);
     }
     return regressed;

@@ -15,36 +15,37 @@ enum tone verdicts_tone(const struct outcome *outcome)
     return outcome->code == EXIT_TROUBLE || outcome->accepted ? TONE_DOUBT : TONE_BAD;
 }
 
-static enum tone tone_of(const struct finding *finding)
+static enum tone tone_of(const struct assessment *assessment)
 {
-    if (!finding->counts || finding->verdict >= VERDICT_NEW)
+    if (!assessment->counts || assessment->verdict >= VERDICT_NEW)
         return TONE_PLAIN;
-    return finding->verdict == VERDICT_FASTER  ? TONE_GOOD
-           : finding->verdict == VERDICT_NOISY ? TONE_DOUBT
-                                               : TONE_BAD;
+    return assessment->verdict == VERDICT_FASTER  ? TONE_GOOD
+           : assessment->verdict == VERDICT_NOISY ? TONE_DOUBT
+                                                  : TONE_BAD;
 }
 
 struct grid verdicts_grid(const struct outcome *outcome, enum verdict worst, enum verdict mildest)
 {
     struct grid grid = {0};
-    LIST_EACH(finding, &outcome->findings) {
-        if (finding->verdict < worst || finding->verdict > mildest)
+    LIST_EACH(assessment, &outcome->assessments) {
+        if (assessment->verdict < worst || assessment->verdict > mildest)
             continue;
         if (!grid.lines.count)
             grid_heading(&grid, "verdict,case,>before,>after,>change,>interval,note");
         grid_line(&grid);
-        grid_text(&grid, "%s", verdict_word(finding->verdict))->tone = tone_of(finding);
-        grid_text(&grid, "%s", finding->name);
-        grid_figure(&grid, figure_time(finding->before));
-        grid_figure(&grid, figure_time(finding->after));
-        grid_figure(&grid, figure_change(finding_ratio(finding)))->tone = tone_of(finding);
-        grid_text(&grid, "%s%s%s", figure_change(finding->interval[0]).text,
-                  finding->interval[0] > 0 ? " to " : "", figure_change(finding->interval[1]).text)
+        grid_text(&grid, "%s", verdict_word(assessment->verdict))->tone = tone_of(assessment);
+        grid_text(&grid, "%s", assessment->name);
+        grid_figure(&grid, figure_time(assessment->before));
+        grid_figure(&grid, figure_time(assessment->after));
+        grid_figure(&grid, figure_change(assessment_ratio(assessment)))->tone = tone_of(assessment);
+        grid_text(&grid, "%s%s%s", figure_change(assessment->interval[0]).text,
+                  assessment->interval[0] > 0 ? " to " : "",
+                  figure_change(assessment->interval[1]).text)
             ->right = true;
-        const char *aside = finding->counts  ? ""
-                            : *finding->note ? "; does not gate"
-                                             : "does not gate";
-        grid_text(&grid, "%s%s", finding->note, aside);
+        const char *aside = assessment->counts  ? ""
+                            : *assessment->note ? "; does not gate"
+                                                : "does not gate";
+        grid_text(&grid, "%s%s", assessment->note, aside);
     }
     return grid;
 }

@@ -124,6 +124,13 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+static text_list *sorted(text_list *texts)
+{
+    if (texts->count)
+        qsort(texts->at, texts->count, sizeof *texts->at, by_text);
+    return texts;
+}
+
 /* Frees the list. */
 static char *joined(text_list *texts, const char *separator)
 {
@@ -163,9 +170,7 @@ static char *describe(const json_t *value)
         LIST_ADD(&parts, text_format("%s=%s", key, text));
         free(text);
     }
-    if (parts.count)
-        qsort(parts.at, parts.count, sizeof *parts.at, by_text);
-    return joined(&parts, ", ");
+    return joined(sorted(&parts), ", ");
 }
 
 char *context_label(const json_t *context)
@@ -174,25 +179,35 @@ char *context_label(const json_t *context)
     return describe(json_object_size(labels) ? labels : json_object_get(context, "commit"));
 }
 
+/* The digests of an array of files, in an order of their own. */
+static char *digests_of(const json_t *context, const char *key)
+{
+    const json_t *files = json_object_get(context, key);
+    text_list digests = {0};
+    for (size_t i = 0; i < json_array_size(files); i++)
+        LIST_ADD(&digests, text_copy(member_text(json_array_get(files, i), "digest")));
+    return joined(sorted(&digests), " ");
+}
+
 char *context_code(const json_t *context)
 {
-    text_list parts = {0};
-    LIST_ADD(&parts, text_format("assay %s %s", member_text(context, "version"),
-                                 member_text(context, "commit")));
-    const json_t *plugins = json_object_get(context, "plugins");
-    for (size_t i = 0; i < json_array_size(plugins); i++)
-        LIST_ADD(&parts,
-                 text_format("plug-in %s", member_text(json_array_get(plugins, i), "digest")));
-    return joined(&parts, ", ");
+    char *plugins = digests_of(context, "plugins");
+    char *libraries = digests_of(context, "libraries");
+    char *code =
+        text_format("assay %s %s, plug-ins %s, libraries %s", member_text(context, "version"),
+                    member_text(context, "commit"), plugins, libraries);
+    free(plugins);
+    free(libraries);
+    return made_printable(code);
 }
 
 static bool same_digests(const json_t *a, const json_t *b, const char *key)
 {
-    a = json_object_get(a, key);
-    b = json_object_get(b, key);
-    bool same = json_array_size(a) == json_array_size(b);
-    for (size_t i = 0; same && i < json_array_size(a); i++)
-        same = member_same(json_array_get(a, i), json_array_get(b, i), "digest");
+    char *of_a = digests_of(a, key);
+    char *of_b = digests_of(b, key);
+    bool same = strcmp(of_a, of_b) == 0;
+    free(of_a);
+    free(of_b);
     return same;
 }
 
@@ -233,7 +248,7 @@ static char *describe_files(const json_t *value)
         LIST_ADD(&files,
                  text_format("%s %s", member_text(file, "path"), member_text(file, "digest")));
     }
-    return joined(&files, ", ");
+    return joined(sorted(&files), ", ");
 }
 
 enum {

@@ -39,7 +39,7 @@ char *context_title(const json_t *context);
 /* What tells this run's code from another's: its labels, or else assay's commit. */
 char *context_label(const json_t *context);
 
-/* Equal for runs of the same code: assay's version and commit, and the plug-ins' digests. */
+/* Equal for runs of the same code: assay's version and commit, and the digests of its plug-ins. */
 char *context_code(const json_t *context);
 
 /* Whether two runs were given the same filters, --variant, -p and --quick. */

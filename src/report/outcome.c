@@ -23,22 +23,17 @@ const char *outcome_word(const struct outcome *outcome)
     return outcome_words[outcome->code];
 }
 
-int exit_graver(int a, int b)
-{
-    return a == EXIT_WELL || (b != EXIT_WELL && b < a) ? b : a;
-}
-
 const char *verdict_word(enum verdict verdict)
 {
     return verdict_words[verdict];
 }
 
-static int read_finding(struct outcome *outcome, const json_t *object)
+static int read_assessment(struct outcome *outcome, const json_t *object)
 {
     struct fields fields = fields_of(object);
     fields_need(&fields, "name");
     fields_need(&fields, "verdict");
-    struct finding finding = {
+    struct assessment assessment = {
         .name = fields_text(&fields, "name", ""),
         .note = fields_text(&fields, "note", ""),
         .verdict = fields_choice(&fields, "verdict", verdict_words, VERDICT_COUNT),
@@ -47,8 +42,8 @@ static int read_finding(struct outcome *outcome, const json_t *object)
         .before = fields_amount(&fields, "before"),
         .after = fields_amount(&fields, "after"),
     };
-    fields_amounts(&fields, "interval", finding.interval, 2);
-    LIST_ADD(&outcome->findings, finding);
+    fields_amounts(&fields, "interval", assessment.interval, 2);
+    LIST_ADD(&outcome->assessments, assessment);
     return fields.status;
 }
 
@@ -66,7 +61,7 @@ int outcome_read(struct outcome *outcome, const json_t *gate)
     outcome->differences = fields_texts(&fields, "differences");
     const json_t *cases = fields_get(&fields, "cases", JSON_ARRAY);
     for (size_t i = 0; !fields.status && i < json_array_size(cases); i++)
-        fields.status = read_finding(outcome, json_array_get(cases, i));
+        fields.status = read_assessment(outcome, json_array_get(cases, i));
     return fields.status ? fail("gate: %s", error_text()) : 0;
 }
 
@@ -76,15 +71,15 @@ json_t *outcome_json(const struct outcome *outcome)
     LIST_EACH(text, &outcome->differences)
         json_array_append_new(differences, text_json(*text));
     json_t *cases = json_array();
-    LIST_EACH(finding, &outcome->findings) {
-        if (finding->verdict == VERDICT_SAME)
+    LIST_EACH(assessment, &outcome->assessments) {
+        if (assessment->verdict == VERDICT_SAME)
             continue;
         json_array_append_new(
-            cases, json_pack("{ss ss sb sb sf sf s[ff] ss}", "name", finding->name, "verdict",
-                             verdict_word(finding->verdict), "gates", finding->counts, "excused",
-                             finding->excused, "before", finding->before, "after", finding->after,
-                             "interval", finding->interval[0], finding->interval[1], "note",
-                             finding->note));
+            cases, json_pack("{ss ss sb sb sf sf s[ff] ss}", "name", assessment->name, "verdict",
+                             verdict_word(assessment->verdict), "gates", assessment->counts,
+                             "excused", assessment->excused, "before", assessment->before, "after",
+                             assessment->after, "interval", assessment->interval[0],
+                             assessment->interval[1], "note", assessment->note));
     }
     return must(json_pack("{ss sb sI so so so}", "verdict", outcome_words[outcome->code],
                           "accepted", outcome->accepted, "history", (json_int_t)outcome->history,
@@ -92,51 +87,54 @@ json_t *outcome_json(const struct outcome *outcome)
                           "cases", cases));
 }
 
-void outcome_drop_findings(struct outcome *outcome)
+void outcome_drop_assessments(struct outcome *outcome)
 {
-    LIST_EACH(finding, &outcome->findings) {
-        free(finding->name);
-        free(finding->note);
+    LIST_EACH(assessment, &outcome->assessments) {
+        free(assessment->name);
+        free(assessment->note);
     }
-    free(outcome->findings.at);
-    outcome->findings.at = NULL;
-    outcome->findings.count = 0;
+    free(outcome->assessments.at);
+    outcome->assessments.at = NULL;
+    outcome->assessments.count = 0;
 }
 
 void outcome_free(struct outcome *outcome)
 {
-    outcome_drop_findings(outcome);
+    outcome_drop_assessments(outcome);
     free(outcome->summary);
     text_list_free(&outcome->differences);
     *outcome = (struct outcome){0};
 }
 
-double finding_ratio(const struct finding *finding)
+double assessment_ratio(const struct assessment *assessment)
 {
-    return finding->before > 0 && finding->after > 0 ? finding->after / finding->before : 0;
+    return assessment->before > 0 && assessment->after > 0 ? assessment->after / assessment->before
+                                                           : 0;
 }
 
 /* Whatever counts against the run comes before anything that does not. */
-static int rank_of(const struct finding *finding)
+static int rank_of(const struct assessment *assessment)
 {
-    int verdict = (int)finding->verdict;
-    return finding->counts && verdict <= VERDICT_NOISY
+    int verdict = (int)assessment->verdict;
+    return assessment->counts && verdict <= VERDICT_NOISY
                ? verdict
-               : VERDICT_COUNT + 2 * verdict + !finding->counts;
+               : VERDICT_COUNT + 2 * verdict + !assessment->counts;
 }
 
 static int worst_first(const void *first, const void *second)
 {
-    const struct finding *a = first;
-    const struct finding *b = second;
+    const struct assessment *a = first;
+    const struct assessment *b = second;
     if (rank_of(a) != rank_of(b))
         return rank_of(a) - rank_of(b);
-    int order = (finding_ratio(a) < finding_ratio(b)) - (finding_ratio(a) > finding_ratio(b));
+    int order =
+        (assessment_ratio(a) < assessment_ratio(b)) - (assessment_ratio(a) > assessment_ratio(b));
     return order ? order : strverscmp(a->name, b->name);
 }
 
 void outcome_sort(struct outcome *outcome)
 {
-    if (outcome->findings.count)
-        qsort(outcome->findings.at, outcome->findings.count, sizeof(struct finding), worst_first);
+    if (outcome->assessments.count)
+        qsort(outcome->assessments.at, outcome->assessments.count, sizeof(struct assessment),
+              worst_first);
 }

@@ -21,7 +21,7 @@ enum verdict {
 };
 
 /* The verdict on one case. */
-struct finding {
+struct assessment {
     char *name, *note; /* printable, never NULL */
     enum verdict verdict;
     bool counts;          /* towards the verdict on the run */
@@ -37,7 +37,7 @@ struct outcome {
     size_t history; /* how many reports it was compared with */
     char *summary;
     text_list differences; /* between the contexts */
-    LIST(struct finding) findings;
+    LIST(struct assessment) assessments;
 };
 
 /* `gate` may be NULL. */
@@ -46,21 +46,18 @@ int outcome_read(struct outcome *outcome, const json_t *gate);
 /* Of an outcome that has a verdict. Leaves out the cases that are the same. */
 json_t *outcome_json(const struct outcome *outcome);
 
-void outcome_drop_findings(struct outcome *outcome);
+void outcome_drop_assessments(struct outcome *outcome);
 void outcome_free(struct outcome *outcome);
 
-/* Puts the worst findings first. */
+/* Puts the worst assessments first. */
 void outcome_sort(struct outcome *outcome);
 
 /* "passed", "failed", "undecided" or "regression". */
 const char *outcome_word(const struct outcome *outcome);
 
-/* Of two exit codes: a wrong answer is graver than trouble, and trouble than a regression. */
-int exit_graver(int a, int b);
-
 const char *verdict_word(enum verdict verdict);
 
 /* The new time over the old, or 0 where there are not both. */
-double finding_ratio(const struct finding *finding);
+double assessment_ratio(const struct assessment *assessment);
 
 #endif

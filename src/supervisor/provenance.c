@@ -1,8 +1,8 @@
 #include "supervisor/provenance.h"
 
 #include <fnmatch.h>
-#include <link.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/checksum.h"
 #include "base/file.h"
@@ -46,35 +46,30 @@ static json_t *files_json(const text_list *paths)
     return files;
 }
 
-struct library_search {
-    const text_list *plugins;
-    bool past_first_plugin;
-    text_list found;
-};
-
-/* Objects come in the order of their loading. The system's own may differ from node to node. */
-static int consider_library(struct dl_phdr_info *object, size_t size, void *data)
+/* The system's libraries and the driver's may differ from node to node. */
+static bool is_users_library(const char *path, const text_list *plugins)
 {
-    (void)size;
-    struct library_search *search = data;
-    const char *path = object->dlpi_name;
-    bool is_plugin = false;
-    LIST_EACH(plugin, search->plugins)
-        is_plugin = is_plugin || file_same(path, *plugin);
-    bool is_system = fnmatch("/lib*/*", path, 0) == 0 || fnmatch("/usr/lib*/*", path, 0) == 0;
-    if (search->past_first_plugin && !is_plugin && !is_system)
-        LIST_ADD(&search->found, text_copy(path));
-    search->past_first_plugin |= is_plugin;
-    return 0;
+    static const char *const others[] = {"/lib*/*", "/usr/lib*/*", "*/libcuda.so*",
+                                         "*/libnvidia-*"};
+    bool is_users = !file_same(path, "/proc/self/exe") && access(path, R_OK) == 0;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        is_users = is_users && fnmatch(others[i], path, 0) != 0;
+    LIST_EACH(plugin, plugins)
+        is_users = is_users && !file_same(path, *plugin);
+    return is_users;
 }
 
-/* The shared libraries that the plug-ins brought with them, where their kernels may well lie. */
-static json_t *libraries_json(const text_list *plugins)
+/* The shared libraries that a worker loaded with the plug-ins, whose kernels may well lie there. */
+static json_t *libraries_json(pid_t worker, const text_list *plugins)
 {
-    struct library_search search = {.plugins = plugins};
-    dl_iterate_phdr(consider_library, &search);
-    json_t *libraries = files_json(&search.found);
-    text_list_free(&search.found);
+    text_list loaded = plugins->count ? machine_code_files(worker) : (text_list){0};
+    text_list users = {0};
+    LIST_EACH(path, &loaded)
+        if (is_users_library(*path, plugins))
+            LIST_ADD(&users, *path);
+    json_t *libraries = files_json(&users);
+    free(users.at);
+    text_list_free(&loaded);
     return libraries;
 }
 
@@ -147,12 +142,12 @@ json_t *provenance_new(const struct session *session, const text_list *command_l
                        const text_list *labels, const char *baseline)
 {
     const text_list *plugins = &session->selection->request->plugins;
-    json_t *code = json_pack("{s{so so} s{so so} ss so so so so}", "compilers", "cc",
-                             text_json(BUILD_CC_VERSION), "nvcc", text_json(BUILD_NVCC_VERSION),
-                             "flags", "cc", text_json(BUILD_CFLAGS), "nvcc",
-                             text_json(BUILD_NVCCFLAGS), "version", PACKAGE_VERSION, "commit",
-                             text_json(BUILD_COMMIT), "build", digest_json("/proc/self/exe"),
-                             "plugins", files_json(plugins), "libraries", libraries_json(plugins));
+    json_t *code = json_pack(
+        "{s{so so} s{so so} ss so so so so}", "compilers", "cc", text_json(BUILD_CC_VERSION),
+        "nvcc", text_json(BUILD_NVCC_VERSION), "flags", "cc", text_json(BUILD_CFLAGS), "nvcc",
+        text_json(BUILD_NVCCFLAGS), "version", PACKAGE_VERSION, "commit", text_json(BUILD_COMMIT),
+        "build", digest_json("/proc/self/exe"), "plugins", files_json(plugins), "libraries",
+        libraries_json(session->link.pid, plugins));
     if (!code)
         return NULL;
 

@@ -167,7 +167,7 @@ static int conclude(struct run *run, bool complete)
         notice("to finish the run, repeat the command with -o %s --resume",
                run->options->output ? run->options->output : run->path);
     report_free(&report);
-    return is_saved && complete && !run->timing.machine_failed ? code : EXIT_TROUBLE;
+    return exit_graver(code, is_saved && complete ? EXIT_WELL : EXIT_TROUBLE);
 }
 
 static int time_and_conclude(struct run *run)
@@ -181,7 +181,10 @@ static int time_and_conclude(struct run *run)
         trouble();
     session_close(run->session);
     /* On a full disk, a part of a report must not take the place of an earlier, whole one. */
-    return made == JOURNAL_FAILED ? EXIT_TROUBLE : conclude(run, made == TIMED);
+    if (made == JOURNAL_FAILED)
+        return EXIT_TROUBLE;
+    /* A case that the machine kept from running is left for --resume, and is no regression. */
+    return conclude(run, made == TIMED && !run->timing.machine_failed);
 }
 
 int run_session(struct session *session, const struct run_options *options)
