@@ -87,7 +87,7 @@ class History(stored.Case):
             self.night(made)
         self.night(scaled({LONG: 2}), code=3)
 
-    def test_a_history_from_a_busy_machine_is_taken_less_its_waiting(self):
+    def test_nights_on_a_busy_machine_raise_neither_level_nor_noise(self):
         nights = [scaled({LONG: 1 + night % 3 / 2}) for night in range(9)]
         for made in nights:
             made["benchmarks"][0]["wait_time"] = made["benchmarks"][0]["real_time"] - TIMES[LONG]

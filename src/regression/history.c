@@ -4,9 +4,6 @@
 
 #include "report/context.h"
 
-/* Below this share of a time, what is left of it after the waiting is mostly error. */
-#define MIN_OWN_SHARE 0.25
-
 /* The key's number, which is `next` where the key is new. */
 static uint32_t number_for(json_t *numbers, const char *key, size_t next)
 {
@@ -17,20 +14,14 @@ static uint32_t number_for(json_t *numbers, const char *key, size_t next)
     return (uint32_t)next;
 }
 
-/* A time less what other jobs took of it. Its threads may have waited side by side. */
-static double own_time(double time, double wait, const struct row *row)
-{
-    return time * fmax(1 - wait / row->threads / fmax(time, 1), MIN_OWN_SHARE);
-}
-
 static struct reading reading_of(struct history *history, const struct row *row)
 {
     char *work = text_format("%s\n%s", row->checksum, row->input_checksum);
     const struct reading reading = {
-        .time = own_time(row->time, row->wait_time, row),
+        .time = row->time,
         .low = row->timed_once ? 0 : (float)(row->interval[0] / row->time),
         .high = row->timed_once ? 0 : (float)(row->interval[1] / row->time),
-        .mean = (float)own_time(row_trimmed_mean(row), row->wait_time, row),
+        .mean = (float)row_trimmed_mean(row),
         .spread = (float)row_spread(row),
         .host_time = (float)row->host_time,
         .sm_clock = (float)row->sm_clock,
@@ -39,6 +30,7 @@ static struct reading reading_of(struct history *history, const struct row *row)
         .work_number = number_for(history->work_numbers, work, history->works.count),
         .role = (uint8_t)row->role,
         .on_gpu = row->on_gpu,
+        .disturbed = row->wait_time > 0,
     };
     free(work);
     if (reading.case_number == history->cases.count)
@@ -56,9 +48,8 @@ static struct past_report readings_of(struct history *history, const struct repo
         past.readings[past.count++] = reading_of(history, row);
     LIST_EACH(assessment, &report->outcome.assessments) {
         const struct row *row = report_find(report, assessment->name);
-        if (row)
-            past.readings[row - report->rows.at].excused =
-                assessment->excused && !report->outcome.accepted;
+        if (row && assessment->excused)
+            past.readings[row - report->rows.at].disturbed = true;
     }
     return past;
 }
@@ -126,7 +117,9 @@ static void add(struct history *history, const struct stored *stored)
         struct past_case *past = &history->cases.at[reading->case_number];
         if (report->outcome.accepted)
             forget(past);
-        if (!reading->excused || !past->readings.count)
+        /* A disturbed time is only an upper bound, which is news where it is a lower one. */
+        if (!reading->disturbed || !past->readings.count ||
+            reading->time < history_last(past)->time)
             add_reading(past, reading, origin);
     }
     history->timer_step = fmax(history->timer_step, context_timer_step(report->context));

@@ -9,7 +9,7 @@
 
 /* What is kept of a row. Times are in nanoseconds, and a figure that the row lacks is 0. */
 struct reading {
-    double time;     /* less any wait for a core, as is `mean` */
+    double time;
     float low, high; /* its interval, over the median */
     float mean;      /* as row_trimmed_mean() gives it */
     float spread;    /* of the samples, over the median */
@@ -17,7 +17,7 @@ struct reading {
     uint32_t case_number, work_number;
     uint8_t role;
     bool on_gpu;
-    bool excused; /* the machine slowed it, so it tells nothing of the code */
+    bool disturbed; /* by other jobs, or by a lower clock or ceiling */
 };
 
 /* What a case computed. A checksum that a report lacks is "". */

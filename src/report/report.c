@@ -93,7 +93,6 @@ static int read_row(struct report *report, const json_t *object)
         .peer = fields_text(&fields, "peer", ""),
         .role = fields_choice(&fields, "role", role_names, COUNT_OF(role_names)),
         .size = fmin(fmax(member_number(params, "size"), 0), 0x1p63),
-        .threads = fmax(member_number(object, "threads"), 1),
         .notes = fields_texts(&fields, "notes"),
     };
 #define READ_FIGURE(name) row.name = fields_amount(&fields, #name);

@@ -25,7 +25,7 @@ struct row {
     bool tolerant;   /* an output is compared under a tolerance */
     bool timed_once; /* so `interval` says nothing */
     double timer_step;
-    double size, threads;
+    double size;
     double time; /* above 0 */
     double interval[2];
     double samples[REPORT_MAX_SAMPLES]; /* ascending */
