@@ -22,6 +22,10 @@ ROLES = {
 }
 
 
+def is_sanitized():
+    return "-fsanitize" in (support.BUILD / "build-info.h").read_text()
+
+
 def workload(name):
     suite, _, rest = name.split(".", 2)
     return f"{suite}.{rest}"

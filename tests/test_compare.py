@@ -246,7 +246,7 @@ class Compare(stored.Case):
             self.assertIn(line, out)
         self.assertNotIn("libb.so", out)
 
-    def test_other_hardware_is_judged_only_on_request(self):
+    def test_other_hardware_is_compared_only_on_request(self):
         other = report(gpu="NVIDIA H200")
         for row in other["benchmarks"]:
             row["ceiling_time"] = row.get("ceiling_time", 0) * 0.7
@@ -259,7 +259,7 @@ class Compare(stored.Case):
             saying="different hardware",
         )
 
-    def test_profiled_times_are_not_judged(self):
+    def test_profiled_times_are_not_compared(self):
         files = self.store("a.json", report()), self.store("b.json", report(profiled=True))
         self.refused("compare", *files, saying="profiler")
         self.refused("compare", *reversed(files), saying="profiler")

@@ -12,7 +12,7 @@ class Formats(stored.Case):
     def render(self, made, form):
         return self.assay("report", self.store("r.json", made), "--format", form).stdout
 
-    def judged(self):
+    def recorded(self):
         """A report with a regression, a failure and a skipped case."""
         made = failing(scaled({LONG: 2}), OTHER)
         made["skipped"] = [{"name": "hash32.cuda.size=8Gi", "reason": "does not fit"}]
@@ -60,13 +60,13 @@ class Formats(stored.Case):
         )
 
     def test_markdown_opens_with_the_verdict(self):
-        opening = self.render(self.judged(), "markdown").split("<details>")[0]
+        opening = self.render(self.recorded(), "markdown").split("<details>")[0]
         self.assertTrue(opening.startswith("### assay: failed: 1 failed, 1 slower"), opening)
         self.assertIn(f"| **wrong** | {OTHER} |", opening)
         self.assertIn(f"| **slower** | {LONG} | 100 µs | 200 µs | **+100.0%** |", opening)
 
     def test_csv_has_every_case_of_every_report(self):
-        self.store_nights([report(), self.judged()])
+        self.store_nights([report(), self.recorded()])
         records = stored.records(self.assay("report", "nights", "--format", "csv").stdout)
         self.assertEqual(
             [record["status"] for record in records], 11 * ["verified"] + ["wrong", "skipped"]
@@ -79,8 +79,8 @@ class Formats(stored.Case):
             all(None not in record and None not in record.values() for record in records)
         )
 
-    def test_junit_fails_what_the_gate_fails(self):
-        (suite,) = ET.fromstring(self.render(self.judged(), "junit"))
+    def test_junit_fails_what_the_regression_check_fails(self):
+        (suite,) = ET.fromstring(self.render(self.recorded(), "junit"))
         self.assertEqual(
             [suite.get(key) for key in ["tests", "failures", "errors", "skipped"]],
             ["7", "2", "0", "1"],
@@ -96,7 +96,7 @@ class Formats(stored.Case):
             self.assertEqual(ET.fromstring(self.render(made, "junit"))[0].get("errors"), "1")
 
     def test_junit_holds_the_diagnosis_in_the_body_under_a_lasting_name(self):
-        (suite,) = ET.fromstring(self.render(self.judged(), "junit"))
+        (suite,) = ET.fromstring(self.render(self.recorded(), "junit"))
         self.assertEqual(
             [failure.text for failure in suite.iter("failure")],
             [f"item 7 is 0, not 1\nassay check {OTHER}", "slower: 100 µs before, 200 µs now"],
@@ -181,7 +181,7 @@ class Fleet(stored.Case):
         self.assertEqual(self.outliers(cards), [])
         self.assertIn("None of 4 cards stands out", self.assay("report", "fleet").stdout)
 
-    def test_a_card_is_judged_by_its_newest_report(self):
+    def test_a_card_is_rated_by_its_newest_report(self):
         self.assertEqual(
             self.outliers([self.card(0, 2), self.card(0, night=1), self.card(1), self.card(2)]), []
         )

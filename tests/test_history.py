@@ -26,7 +26,7 @@ class History(stored.Case):
         self.by_hand(made, days_ahead)
         return self.assay("compare", "--record", "nights", self.last, code=code).stdout
 
-    def judge(self, made, code=0):
+    def compare(self, made, code=0):
         return self.assay("compare", "nights", self.store("new.json", made), code=code).stdout
 
     def test_a_regression_stays_red_until_fixed_or_accepted(self):
@@ -39,9 +39,9 @@ class History(stored.Case):
         self.assertEqual(stored.verdicts(self.night(scaled({LONG: 1.1})))[LONG], "same")
         self.night(scaled({LONG: 1.2}), code=3)
 
-    def test_unjudged_slow_runs_do_not_launder_a_regression(self):
+    def test_plain_slow_runs_do_not_launder_a_regression(self):
         self.store_nights([report()] + [scaled({LONG: 1.1}) for _ in range(9)])
-        self.judge(scaled({LONG: 1.1}), code=3)
+        self.compare(scaled({LONG: 1.1}), code=3)
 
     def test_runs_by_hand_neither_hide_a_regression_nor_raise_one(self):
         self.by_hand(report())
@@ -92,8 +92,8 @@ class History(stored.Case):
         for made in nights:
             made["benchmarks"][0]["wait_time"] = made["benchmarks"][0]["real_time"] - TIMES[LONG]
         self.store_nights(nights)
-        self.judge(nights[-1])
-        self.judge(scaled({LONG: 1.1}), code=3)
+        self.compare(nights[-1])
+        self.compare(scaled({LONG: 1.1}), code=3)
 
     def test_a_report_from_the_future_does_not_outrank_later_nights(self):
         self.night(report())
@@ -132,7 +132,7 @@ class History(stored.Case):
             self.assertIn("[0.1, 0.3333333333333333, ", (self.folder / name).read_text())
 
     def test_a_row_of_the_history_takes_little_memory(self):
-        if "-fsanitize" in (support.BUILD / "build-info.h").read_text():
+        if stored.is_sanitized():
             self.skipTest("a sanitizer holds on to freed memory")
         made = report({f"hash32.cuda-{i % 4}.size={i // 4}Ki": 1e5 for i in range(900)})
         self.store("new.json", made)
@@ -188,19 +188,19 @@ class History(stored.Case):
         draw = random.Random(5)
         self.store_nights([scaled({LONG: draw.gauss(1, 0.03)}) for _ in range(40)])
         for _ in range(30):
-            self.judge(scaled({LONG: draw.gauss(1, 0.03)}))
-        verdicts = stored.verdicts(self.judge(scaled({LONG: 1.05, OTHER: 1.05}), code=3))
+            self.compare(scaled({LONG: draw.gauss(1, 0.03)}))
+        verdicts = stored.verdicts(self.compare(scaled({LONG: 1.05, OTHER: 1.05}), code=3))
         self.assertEqual((verdicts[LONG], verdicts[OTHER]), ("same", "slower"))
-        self.judge(scaled({LONG: 1.3}), code=3)
+        self.compare(scaled({LONG: 1.3}), code=3)
 
     def test_a_wild_history_cannot_vouch_for_a_case(self):
         self.store_nights([scaled({LONG: 1 + night % 2}) for night in range(10)])
-        self.assertEqual(stored.verdicts(self.judge(scaled({LONG: 2})))[LONG], "too noisy")
+        self.assertEqual(stored.verdicts(self.compare(scaled({LONG: 2})))[LONG], "too noisy")
 
     def test_stray_nights_move_neither_level_nor_noise(self):
         self.store_nights([scaled({LONG: {4: 0.7, 11: 1.5}.get(night, 1)}) for night in range(20)])
-        self.judge(report())
-        self.judge(scaled({LONG: 1.05}), code=3)
+        self.compare(report())
+        self.compare(scaled({LONG: 1.05}), code=3)
 
     def test_catches_a_creep_that_no_single_night_shows(self):
         for night in range(10):
@@ -209,13 +209,13 @@ class History(stored.Case):
 
     def test_a_gain_once_held_may_not_be_lost(self):
         self.store_nights([report() for _ in range(6)] + [scaled({LONG: 0.5}) for _ in range(3)])
-        self.judge(report(), code=3)
+        self.compare(report(), code=3)
 
     def test_is_keyed_by_model_and_not_by_host(self):
         self.store_nights(
             [report(host="a", card="GPU-a"), scaled({LONG: 0.5}, gpu="NVIDIA H200", host="b")]
         )
-        self.assertIn("against 1 report\n", self.judge(report(host="b", card="GPU-b")))
+        self.assertIn("against 1 report\n", self.compare(report(host="b", card="GPU-b")))
         for other in [report(gpu="NVIDIA A100"), report(gpu=None)]:
             self.refused(
                 "compare", "nights", self.store("new.json", other), saying="this run's hardware"
@@ -238,7 +238,7 @@ class History(stored.Case):
         self.store("nights/baselines/other.json", scaled(fast))
         for stray in ["1.json.journal", "index.html", "._1.json"]:
             (self.folder / "nights" / stray).write_text("not a report")
-        self.assertIn("against 1 report\n", self.judge(report()))
+        self.assertIn("against 1 report\n", self.compare(report()))
 
     def test_a_first_night_that_goes_wrong_does_not_block_the_second(self):
         self.night(failing(report(), LONG), code=1)

@@ -94,7 +94,7 @@ class Profile(Scripted):
         done = self.profile("copy.overruns.size=8", code=1)
         self.assertIn("wrong: wrote 1 byte past the end", done.stderr)
 
-    def test_times_taken_under_a_profiler_are_marked_and_never_judged(self):
+    def test_times_taken_under_a_profiler_are_marked_and_never_compared(self):
         injected = environment(NVTX_INJECTION64_PATH=self.folder / "profiler.so")
         self.assay("run", CPU_CASE, *self.PLUGIN, "-o", "plain.json")
         report = self.report(CPU_CASE, *self.PLUGIN, env=injected)

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import random
 import resource
 import shutil
@@ -10,6 +11,7 @@ import subprocess
 import time
 from pathlib import Path
 
+from stored import is_sanitized
 from support import ASSAY, Scripted, closed_pipe, environment, names, output_to, plugin
 
 
@@ -315,6 +317,22 @@ class Survival(Scripted):
         self.assert_finished()
         self.assertEqual(self.called(), set())
 
+    def test_trouble_with_the_machine_is_undecided_and_left_for_a_resume(self):
+        if is_sanitized():
+            self.skipTest("a sanitizer needs the address space")
+
+        def limit():
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # no stacks for other threads
+            resource.setrlimit(resource.RLIMIT_AS, (120 << 20, 120 << 20))
+
+        night = "run", "copy.tells.size=64Mi", "--device", "none", *self.PLUGIN, "--baseline", "."
+        self.assay(*night, "-o", "r.json", code=2, preexec_fn=limit)
+        self.assertEqual(self.load("r.json")["gate"]["verdict"], "undecided")
+        self.assay(*night, "-o", "r.json", "--resume")
+        self.assertEqual(len(self.load("r.json")["benchmarks"]), 2)
+        self.assay(*night, "-o", "2.json", code=2, preexec_fn=limit)
+        self.assay(*night, "copy.overruns.size=8", "-o", "3.json", code=1, preexec_fn=limit)
+
     def test_a_closed_pipe_is_an_error_after_the_report_is_safe(self):
         with closed_pipe() as pipe:
             done = self.assay(*self.RUN, code=2, **output_to(pipe))
@@ -336,7 +354,7 @@ class Baseline(Scripted):
 
     RUN = ("copy.paced.size=64", *Scripted.PLUGIN)
 
-    def judge(self, marker, code):
+    def compare(self, marker, code):
         self.assay("run", *self.RUN, "-o", "old.json")
         (self.folder / "diary").unlink()
         self.touch(marker)
@@ -346,13 +364,13 @@ class Baseline(Scripted):
         return report["gate"]["verdict"], len(self.diary("setup"))
 
     def test_a_case_that_is_not_suspect_is_measured_once(self):
-        self.assertEqual(self.judge("nothing", 0), ("passed", 1))
+        self.assertEqual(self.compare("nothing", 0), ("passed", 1))
 
     def test_an_unlucky_worker_raises_no_alarm(self):
-        self.assertEqual(self.judge("slow-once", 0), ("passed", 2))
+        self.assertEqual(self.compare("slow-once", 0), ("passed", 2))
 
     def test_a_case_that_is_slow_in_three_workers_is_a_regression(self):
-        self.assertEqual(self.judge("slow", 3), ("regression", 3))
+        self.assertEqual(self.compare("slow", 3), ("regression", 3))
 
     def test_one_name_for_every_night_loses_none(self):
         night = "run", *self.RUN, "-o", "nights/tonight.json"

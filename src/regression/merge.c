@@ -145,8 +145,7 @@ static int standing(const struct report *shard)
     return shard->outcome.accepted ? EXIT_WELL : (int)shard->outcome.code;
 }
 
-/* Merging neither lets a shard that did not pass into a history, nor makes a plain run of a night.
- */
+/* The gravest verdict of the shards, where one stands against any or all are nights; or NULL. */
 static json_t *merged_gate(const struct report *const *shards, size_t count)
 {
     const struct report *worst = NULL;

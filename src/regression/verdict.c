@@ -218,7 +218,7 @@ static bool compare_times(struct assessment *assessment, const struct row *row,
     return false;
 }
 
-/* A checksum that either side lacks is no change. */
+/* A checksum that either report lacks is no change. */
 static bool differs(const char *before, const char *after)
 {
     return *before && *after && strcmp(before, after) != 0;
