@@ -95,9 +95,9 @@ class Page(stored.Case):
         ]
         failing(nights[-1], OTHER)
         page = self.look(self.store_nights(nights))
-        self.assertEqual(page["steps"], ["+10.0% from 2026-01-07, commit=c6"])
+        self.assertEqual(page["steps"], ["+10.0% from 2010-01-07, commit=c6"])
         self.assertEqual(page["trends"], len(stored.TIMES))
-        self.assertRegex(page["shown"], rf"2026-01-07\S+\s+node0\s+commit=c6\s+\+10.0%\s+{LONG}")
+        self.assertRegex(page["shown"], rf"2010-01-07\S+\s+node0\s+commit=c6\s+\+10.0%\s+{LONG}")
 
     def test_text_stays_text(self):
         text = "</title></svg></td><img src=x><script>document.write(1)</script>&lt;'\""
