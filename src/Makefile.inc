@@ -117,10 +117,13 @@ libharness_a_SOURCES = \
 	src/render/parts.h \
 	src/render/render.h \
 	src/render/table.c \
+	src/render/verdicts.c \
+	src/render/verdicts.h \
 	src/render/view.c \
 	src/render/view.h \
 	src/report/archive.c \
 	src/report/archive.h \
+	src/report/archive_order.c \
 	src/report/context.c \
 	src/report/context.h \
 	src/report/fields.c \

@@ -1,12 +1,14 @@
-/* JUnit XML: a testsuite for each report and a testcase for each case. Whatever would fail the gate
- * fails here. */
+/* JUnit XML: a testsuite for each report and a testcase for each case. Whatever the regression
+ * check fails, fails here. */
 #include <string.h>
 
+#include "case/name.h"
 #include "render/figure.h"
 #include "render/parts.h"
 #include "render/render.h"
 #include "render/view.h"
 #include "report/context.h"
+#include "report/fields.h"
 
 enum result { PASSED, FAILURE, ERROR, SKIPPED, RESULTS };
 
@@ -16,7 +18,7 @@ static const char *const elements[RESULTS] = {
 struct test {
     const char *name;
     enum result result;
-    const char *type, *message, *body;
+    const char *type, *message, *detail;
     double time;
 };
 
@@ -45,7 +47,7 @@ static void suite_add(struct suite *suite, struct test test)
     FILE *out = suite->out;
     suite->tests++;
     suite->results[test.result]++;
-    char *class = must(strndup(test.name, strcspn(test.name, ".")));
+    char *class = name_suite(test.name);
     fputs("    <testcase", out);
     put_attribute(out, "classname", class);
     put_attribute(out, "name", test.name);
@@ -60,15 +62,33 @@ static void suite_add(struct suite *suite, struct test test)
         put_attribute(out, "type", test.type);
     put_attribute(out, "message", test.message);
     fputc('>', out);
-    parts_escape(out, test.body ? test.body : "", "");
+    /* GitLab shows a failure's body and not its message. */
+    parts_escape(out, test.message, "");
+    if (test.detail && *test.detail) {
+        fputc('\n', out);
+        parts_escape(out, test.detail, "");
+    }
     fprintf(out, "</%s></testcase>\n", elements[test.result]);
 }
 
-static void suite_close(struct suite *suite, FILE *out, const char *name)
+static void put_printable(FILE *out, const char *name, const char *value)
+{
+    char *printable = text_printable(value);
+    put_attribute(out, name, printable);
+    free(printable);
+}
+
+/* Tests are followed from run to run by their suite's name, so that holds no host and no time.
+ * `context` may be NULL. */
+static void suite_close(struct suite *suite, FILE *out, const char *name, const json_t *context)
 {
     fclose(suite->out);
     fputs("  <testsuite", out);
-    put_attribute(out, "name", name);
+    put_printable(out, "name", name);
+    if (context) {
+        put_printable(out, "hostname", member_text(context, "host_name"));
+        put_printable(out, "timestamp", member_text(context, "date"));
+    }
     fprintf(out,
             " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n%s  </testsuite>\n",
             suite->tests, suite->results[FAILURE], suite->results[ERROR], suite->results[SKIPPED],
@@ -76,26 +96,26 @@ static void suite_close(struct suite *suite, FILE *out, const char *name)
     free(suite->text);
 }
 
-/* Adds the cases that stand accused of a regression, and lists them. */
+/* Adds the cases that make a regression, and lists them. */
 static struct groups add_regressions(struct suite *suite, const struct outcome *outcome)
 {
-    struct groups accused = {0};
+    struct groups regressed = {0};
     if (outcome->accepted || outcome->code == EXIT_TROUBLE)
-        return accused;
-    LIST_EACH(ruling, &outcome->rulings) {
-        if (!ruling->gates ||
-            (ruling->verdict != VERDICT_SLOWER && ruling->verdict != VERDICT_MISSING))
+        return regressed;
+    LIST_EACH(assessment, &outcome->assessments) {
+        if (!assessment->counts || assessment->verdict < VERDICT_SLOWER ||
+            assessment->verdict > VERDICT_CHANGED)
             continue;
-        const char *word = verdict_word(ruling->verdict);
+        const char *word = verdict_word(assessment->verdict);
         char *message =
-            text_format("%s: %s before, %s now", word, figure_time(ruling->before).text,
-                        ruling->after > 0 ? figure_time(ruling->after).text : "no time");
-        suite_add(suite,
-                  (struct test){ruling->name, FAILURE, word, message, ruling->note, ruling->after});
-        groups_add(&accused, ruling->name, ruling);
+            text_format("%s: %s before, %s now", word, figure_time(assessment->before).text,
+                        assessment->after > 0 ? figure_time(assessment->after).text : "no time");
+        suite_add(suite, (struct test){assessment->name, FAILURE, word, message, assessment->note,
+                                       assessment->after});
+        groups_add(&regressed, assessment->name, assessment);
         free(message);
     }
-    return accused;
+    return regressed;
 }
 
 static void put_report(FILE *out, const struct report *report)
@@ -109,20 +129,20 @@ static void put_report(FILE *out, const struct report *report)
     else if (outcome->code == EXIT_TROUBLE && !outcome->accepted)
         suite_add(&suite, (struct test){"gate", ERROR, "undecided", .message = outcome->summary});
     LIST_EACH(failure, &report->failures)
-        suite_add(&suite, (struct test){failure->name,
-                                        strcmp(failure->kind, "wrong") == 0 ? FAILURE : ERROR,
-                                        failure->kind, failure->message, .body = failure->replay});
-    struct groups accused = add_regressions(&suite, outcome);
+        suite_add(&suite, (struct test){
+                              failure->name, strcmp(failure->kind, "wrong") == 0 ? FAILURE : ERROR,
+                              failure->kind, failure->message, .detail = failure->replay});
+    struct groups regressed = add_regressions(&suite, outcome);
     LIST_EACH(row, &report->rows)
-        if (!groups_find(&accused, row->name))
+        if (!groups_find(&regressed, row->name))
             suite_add(&suite, (struct test){row->name, .time = row->time});
     LIST_EACH(skip, &report->skipped)
-        if (!groups_find(&accused, skip->name))
+        if (!groups_find(&regressed, skip->name))
             suite_add(&suite, (struct test){skip->name, SKIPPED, .message = skip->message});
-    groups_free(&accused);
+    groups_free(&regressed);
 
-    char *title = context_title(report->context);
-    suite_close(&suite, out, title);
+    char *title = text_format("assay on %s", context_model(report->context));
+    suite_close(&suite, out, title, report->context);
     free(title);
 }
 
@@ -130,10 +150,13 @@ static void put_fleet(FILE *out, const struct fleet *fleet)
 {
     struct suite suite;
     suite_open(&suite);
-    LIST_EACH(outlier, &fleet->outliers)
-        suite_add(&suite, (struct test){outlier->device, FAILURE, outlier->kind, outlier->evidence,
-                                        .body = outlier->host});
-    suite_close(&suite, out, "fleet");
+    LIST_EACH(outlier, &fleet->outliers) {
+        char *evidence = view_outlier_evidence(outlier);
+        suite_add(&suite, (struct test){outlier->device, FAILURE, view_outlier_kind(outlier),
+                                        evidence, .detail = outlier->host});
+        free(evidence);
+    }
+    suite_close(&suite, out, "fleet", NULL);
 }
 
 void render_junit(FILE *out, const struct view *view)

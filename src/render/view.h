@@ -3,6 +3,7 @@
 #define RENDER_VIEW_H
 
 #include "regression/fleet.h"
+#include "render/grid.h"
 #include "report/archive.h"
 #include "report/groups.h"
 
@@ -20,7 +21,8 @@ typedef LIST(const struct report *) report_list;
 struct view {
     const struct archive *archive;
     bool colour;
-    report_list newest; /* of each model: its last report, with that one's fellow shards */
+    report_list newest; /* of each model: its last night, and any later plain run, with their fellow
+                           shards */
     report_list shown;  /* those, and every report that was named */
     struct fleet fleet;
     struct groups cases;
@@ -30,12 +32,16 @@ struct view {
 struct view view_of(const struct archive *archive, bool colour);
 void view_free(struct view *view);
 
-/* NULL where the case was only ever timed under a profiler. */
+/* NULL where the case was only ever timed by hand or under a profiler. */
 const struct trend *view_trend(const struct view *view, const struct report *report,
                                const struct row *row);
 
-/* The newest steps of cases that gate. Empty where there are none. */
+/* The newest steps of cases that count towards a verdict. Empty where there are none. */
 struct grid view_steps(const struct view *view);
+
+/* "wrong" or "slow", and what shows it, which the caller frees. */
+const char *view_outlier_kind(const struct outlier *outlier);
+char *view_outlier_evidence(const struct outlier *outlier);
 
 /* The cards that stand out. Empty where there are none. */
 struct grid view_outliers(const struct view *view);
