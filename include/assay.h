@@ -11,7 +11,7 @@
 
 #include "assay/types.h"
 
-#define ASSAY_ABI 2 /* must match exactly */
+#define ASSAY_ABI 3 /* must match exactly */
 
 enum {
     ASSAY_MAX_PARAMS = 16, /* with the axes and `type` */
@@ -187,6 +187,10 @@ struct assay_suite {
      * inputs, in the host's memory; `expected` has the reference's outputs. It decides on the
      * outputs that are marked `judged` or, where none is, on all. */
     const char *(*judge)(const struct assay_job *got, const struct assay_job *expected);
+
+    /* `check` may hand `fill` and the reference all zeros, all ones, extremes, runs and ties. A
+     * signature with no `fill` gets them without asking. */
+    bool special_values;
 };
 
 enum assay_where { ASSAY_CORE, ASSAY_CORES, ASSAY_CUDA };

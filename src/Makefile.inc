@@ -59,6 +59,7 @@ libharness_a_SOURCES = \
 	src/case/selection.h \
 	src/case/settings.c \
 	src/case/settings.h \
+	src/case/special.h \
 	src/case/suite.c \
 	src/case/suite.h \
 	src/case/workload.c \
@@ -71,6 +72,8 @@ libharness_a_SOURCES = \
 	src/check/shapes.h \
 	src/check/shrink.c \
 	src/check/shrink.h \
+	src/check/specials.c \
+	src/check/specials.h \
 	src/check/sweep.c \
 	src/check/sweep.h \
 	src/device/compute_ptx.c \
@@ -162,6 +165,10 @@ libharness_a_SOURCES = \
 	src/supervisor/rows.h \
 	src/supervisor/run.c \
 	src/supervisor/run.h \
+	src/supervisor/sanitize.c \
+	src/supervisor/sanitize.h \
+	src/supervisor/sanitizer_log.c \
+	src/supervisor/sanitizer_log.h \
 	src/supervisor/search.c \
 	src/supervisor/search.h \
 	src/supervisor/session.c \
@@ -174,6 +181,8 @@ libharness_a_SOURCES = \
 	src/supervisor/timing.h \
 	src/worker/bound.c \
 	src/worker/bound.h \
+	src/worker/causes.c \
+	src/worker/causes.h \
 	src/worker/ceiling.c \
 	src/worker/ceiling.h \
 	src/worker/checks.c \
@@ -225,6 +234,7 @@ if HAVE_CUDA
 libharness_a_SOURCES += \
 	src/device/cuda.c \
 	src/device/cuda_compute.c \
+	src/device/cuda_contention.cu \
 	src/device/cuda_driver.h \
 	src/device/cuda_fence.c \
 	src/device/cuda_open.c \

@@ -8,8 +8,8 @@ from support import ASSAY, Case, plugin
 
 CLEAN = {"memcheck": "ERROR SUMMARY: 0 errors", "racecheck": "RACECHECK SUMMARY: 0 hazards"}
 
-# Each launch costs racecheck tens of milliseconds, and the harness's own use no shared memory.
-SPARED = {"memcheck": [], "racecheck": ["prepare_kernel", "verify_kernel"]}
+# Each launch costs racecheck tens of milliseconds, so it is spared the harness's own.
+SPARED = {"memcheck": [], "racecheck": ["assay_harness"]}
 
 SUITES = [
     "murmur32",

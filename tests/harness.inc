@@ -3,20 +3,23 @@
 HARNESS_TESTS = tests/test_check.py tests/test_selection.py tests/test_run.py tests/test_data.py \
 	tests/test_survival.py tests/test_profile.py tests/test_planted.py \
 	tests/test_planted_gpu.py tests/test_gpu.py tests/test_unfair.py tests/test_unsound.py \
-	tests/test_shapes.py tests/test_bounds.py tests/test_answers.py tests/test_frozen.py
-harness_programs = tests/test_base tests/test_worker tests/test_signature tests/test_types
+	tests/test_shapes.py tests/test_bounds.py tests/test_answers.py tests/test_frozen.py \
+	tests/test_hunt.py
+harness_programs = tests/test_base tests/test_worker tests/test_signature tests/test_types \
+	tests/test_sanitizer_log
 TESTS += $(HARNESS_TESTS) $(harness_programs)
 check_PROGRAMS += $(harness_programs)
 tests_test_base_LDADD = $(assay_LDADD)
 tests_test_signature_LDADD = $(assay_LDADD)
+tests_test_sanitizer_log_LDADD = $(assay_LDADD)
 tests_test_worker_LDADD = $(assay_LDADD)
 
 CPU_PLUGINS = tests/plugins/planted.so tests/plugins/scripted.so tests/plugins/reals.so \
 	tests/plugins/flawed.so tests/plugins/driver.so tests/plugins/unfair.so \
 	tests/plugins/unsound.so tests/plugins/shapes.so tests/plugins/sums.so \
-	tests/plugins/answers.so tests/plugins/frozen.so
+	tests/plugins/answers.so tests/plugins/frozen.so tests/plugins/specials.so
 GPU_PLUGINS = tests/plugins/planted-cuda.so tests/plugins/unfair-cuda.so \
-	tests/plugins/sums-cuda.so
+	tests/plugins/sums-cuda.so tests/plugins/races-cuda.so
 check_DATA += $(CPU_PLUGINS)
 if HAVE_CUDA
 check_DATA += $(GPU_PLUGINS)

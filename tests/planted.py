@@ -24,7 +24,8 @@ WRONG = {
     "changes-input": r"wrong: changed an input: in\[149\]: expected 0x.., got 0x..; 1 of 150 wrong",
     "not-zeroed": FIRST + "; .*they are not zeroed",
     "one-in-ten": LAST + r"; wrong in only \d+ of \d+ calls: a race.*",
-    "keeps-answer": FIRST + "; .*an answer kept from an earlier call; on another input, that of draw=\\d+",
+    "keeps-answer": FIRST
+    + "; .*an answer kept from an earlier call; on another input, that of draw=\\d+",
 }
 PAST_FENCE = " only where an unmapped page follows the input: it reads past the input"
 

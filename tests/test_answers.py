@@ -44,7 +44,7 @@ class Answers(Scripted):
         for args, times in [
             (["run", "weigh.right.n=9"], [1]),
             (["run", "weigh.right.n=9.weights=redrawn"], range(2, 100)),
-            (["check", "weigh.right.n=9"], [5]),
+            (["check", "weigh.right.n=9"], [4]),
         ]:
             (self.folder / "diary").unlink(missing_ok=True)
             self.assay(*args, *PLUGIN)

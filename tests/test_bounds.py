@@ -14,7 +14,9 @@ class Bounds:
 
     def rows(self, *args, code=0):
         report = self.report(*args, "--plugin", self.plugin, code=code)
-        return [row for row in report["benchmarks"] if row["role"] != "reference"], report["failures"]
+        return [row for row in report["benchmarks"] if row["role"] != "reference"], report[
+            "failures"
+        ]
 
     def assert_pass(self, *args):
         rows, _ = self.rows(*args)
@@ -60,7 +62,15 @@ class OnCpu(Bounds, Case):
         self.assert_fail("rows.in-half", "-p", "type=f32", "-p", "op=softmax,norm")
 
     def test_rounding_that_varies_is_not_called_a_race(self):
-        args = ["tight.atomic", "-p", "n=30000,40000,50000", "-p", "data=positive", "-p", "misalign=0"]
+        args = [
+            "tight.atomic",
+            "-p",
+            "n=30000,40000,50000",
+            "-p",
+            "data=positive",
+            "-p",
+            "misalign=0",
+        ]
         done = self.assay("check", *args, "--plugin", self.plugin, code=1)
         self.assertIn("its rounding varies", done.stdout)
         for failure in failures_in(done.stdout):

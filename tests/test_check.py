@@ -53,12 +53,13 @@ class Hunt(Scripted):
         self.workloads("-p", f"size={size}", "-p", "n=0", "-p", "colour=red", "-p", "misalign=0")
         self.assertGreater(len(self.diary("call")), 32)
 
-    def test_full_goes_past_4_gib_and_names_what_does_not_fit(self):
+    def test_full_goes_past_2_to_the_32_items_and_names_what_does_not_fit(self):
         def sizes(*args):
-            lines = self.assay("check", "vast", *self.PLUGIN, *args).stdout.splitlines()
+            lines = self.assay("check", "vast", *self.PLUGIN, *args, code=2).stdout.splitlines()
             return {line.split()[1] for line in lines if "does not fit in memory" in line}
 
-        huge = [2**31 + 1031, 2**32 + 1031, "16Gi"]
+        # Its items have four bytes. None fits, and a check that ran no case is no pass.
+        huge = [2**31 + 4124, 2**32 + 4124, 2**33 + 4124, 2**34 + 4124, "16Gi"]
         self.assertEqual(sizes("--full") - sizes(), {f"vast.reference.size={n}:" for n in huge})
 
     def test_size_and_parameters_shrink_together(self):
@@ -83,7 +84,8 @@ class Hunt(Scripted):
         self.assertIn(r"misses its known answers: the copy of \x1b[31mabc differs", done.stdout)
 
     def test_a_plugin_adds_a_variant_to_a_built_in_suite(self):
-        done = self.assay("check", "hash32.guest.size=4", *self.PLUGIN)
+        done = self.assay("check", "hash32.guest.size=4", *self.PLUGIN, code=2)
+        self.assertIn("no case ran, so nothing was checked", done.stderr)
         self.assertIn("of hash32.guest: it would rather not", done.stdout)
 
 
@@ -138,7 +140,7 @@ class Plugins(Case):
     def test_a_plugin_that_describes_itself_wrongly_is_refused(self):
         self.assay("run", *self.FLAWED)
         for flaw, saying in {
-            "abi": "built for ABI 3, and this assay has ABI 2",
+            "abi": "built for ABI 4, and this assay has ABI 3",
             "suite-clash": "there is already a suite 'hash32'",
             "variant-clash": "hash32 already has a variant 'cpu'",
             "param-clash": "the parameter name 'draw' is taken",

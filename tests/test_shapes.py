@@ -19,7 +19,10 @@ class Axes(Scripted):
         shapes = ["rows=8.cols=16", "rows=8.cols=16.type=bf16", "rows=2.cols=1024.type=bf16"]
         self.assertEqual(self.workloads("axpy"), shapes)
         self.assertEqual(self.workloads("axpy", "--quick"), shapes[:2])
-        self.assertEqual(self.workloads("axpy", "-p", "rows=3", "-p", "type=f32"), ["rows=3.cols=16", "rows=3.cols=1024"])
+        self.assertEqual(
+            self.workloads("axpy", "-p", "rows=3", "-p", "type=f32"),
+            ["rows=3.cols=16", "rows=3.cols=1024"],
+        )
         self.assertEqual(self.workloads("exact", "-p", "type=u8"), ["n=16777216"])
 
     def test_keys_move_together_and_ranges_double(self):
@@ -27,10 +30,20 @@ class Axes(Scripted):
             self.workloads("axpy", "-p", "rows,cols=8..40,64", "-p", "type=f32"),
             [f"rows={n}.cols={n}" for n in (8, 16, 32, 64)],
         )
-        self.assertEqual(self.workloads("hash32", "-p", "size=512..2Ki", "-p", "start=0"), ["size=512", "size=1Ki", "size=2Ki"])
+        self.assertEqual(
+            self.workloads("hash32", "-p", "size=512..2Ki", "-p", "start=0"),
+            ["size=512", "size=1Ki", "size=2Ki"],
+        )
 
     def test_a_number_with_a_sign_or_a_point_has_one_spelling(self):
-        for typed, spelt in {"-0.50": "-0p5", "-0p5": "-0p5", "1E-05": "1e-5", "+3": "3", "-0": "0", "0.1": "0p1"}.items():
+        for typed, spelt in {
+            "-0.50": "-0p5",
+            "-0p5": "-0p5",
+            "1E-05": "1e-5",
+            "+3": "3",
+            "-0": "0",
+            "0.1": "0p1",
+        }.items():
             by_option = self.workloads("axpy", "--quick", "-p", f"alpha={typed}", "-p", "type=f32")
             self.assertEqual(by_option, [f"rows=8.cols=16.alpha={spelt}"])
             by_name = self.workloads(f"axpy.reference.alpha={typed}.rows=8.cols=16")
@@ -38,7 +51,18 @@ class Axes(Scripted):
 
     def test_a_row_has_its_parameters_flops_and_stated_traffic(self):
         row = self.report(f"{AXPY}.alpha=-0.25.shift=-3", *PLUGIN)["benchmarks"][1]
-        self.assertEqual(row["params"], {"rows": 2, "cols": 8, "type": "f32", "alpha": -0.25, "shift": -3, "misalign": 0, "draw": "0"})
+        self.assertEqual(
+            row["params"],
+            {
+                "rows": 2,
+                "cols": 8,
+                "type": "f32",
+                "alpha": -0.25,
+                "shift": -3,
+                "misalign": 0,
+                "draw": "0",
+            },
+        )
         seconds = row["real_time"] / 1e9
         self.assertAlmostEqual(row["flops_per_second"] * seconds, 3 * 16, places=3)
         self.assertAlmostEqual(row["bytes_per_second"] * seconds, (5 + 1) * 4 * 16, places=3)
@@ -63,10 +87,12 @@ class Axes(Scripted):
 
     def test_a_malformed_signature_is_pointed_at(self):
         for signature, saying in {
-            "x: T[rows,cols) -> y: T[rows]": 'column 15: expected \']\', at "x: T[rows,cols<HERE>)',
+            "x: T[rows,cols) -> y: T[rows]": "column 15: expected ']', at \"x: T[rows,cols<HERE>)",
             "x: const T[rows,cols] -> y: T[rows,cols]": "all of its inputs are constant",
         }.items():
-            self.refused("run", "axpy", *PLUGIN, saying=saying, env=environment(SIGNATURE=signature))
+            self.refused(
+                "run", "axpy", *PLUGIN, saying=saying, env=environment(SIGNATURE=signature)
+            )
 
     def test_a_name_that_the_job_lacks_is_a_clear_error(self):
         (failure,) = self.report("axpy.misnames.rows=2.cols=8", *PLUGIN, code=1)["failures"]
@@ -101,10 +127,14 @@ class Types(Scripted):
         self.assertEqual([row["worst_error"] for row in passed], [1] * 14)
         self.assertEqual(len(report["failures"]), 14)
         for failure in report["failures"]:
-            self.assertRegex(f"{failure['name']} {failure['message']}", r"^near\.idle.*never written")
+            self.assertRegex(
+                f"{failure['name']} {failure['message']}", r"^near\.idle.*never written"
+            )
 
     def test_a_wrong_element_is_printed_as_what_it_is(self):
-        report = self.report("exact.off", "-p", "n=1", "-p", "type=i8,u8,bf16,f8e5m2", *PLUGIN, code=1)
+        report = self.report(
+            "exact.off", "-p", "n=1", "-p", "type=i8,u8,bf16,f8e5m2", *PLUGIN, code=1
+        )
         float_of = r"0x[0-9a-f]{{{}}} \(-?[\d.]+\)"
         shapes = [r"-?\d+", "0x..", float_of.format(4), float_of.format(2)]
         self.assertEqual(len(report["failures"]), len(shapes))
@@ -114,7 +144,10 @@ class Types(Scripted):
     def test_stock_inputs_have_their_spread_and_never_change(self):
         n = 20000
         data = self.assay("emit", f"stock.reference.n={n}", *PLUGIN, text=False).stdout
-        whole, normal = struct.unpack_from(f"<{n}i", data), struct.unpack_from(f"<{n}d", data, 4 * n)
+        whole, normal = (
+            struct.unpack_from(f"<{n}i", data),
+            struct.unpack_from(f"<{n}d", data, 4 * n),
+        )
         self.assertEqual(set(whole), set(range(-1, 21)))
         self.assertAlmostEqual(statistics.mean(normal), 3, delta=0.05)
         self.assertAlmostEqual(statistics.stdev(normal), 2, delta=0.05)
@@ -126,7 +159,9 @@ class Types(Scripted):
 class StandIn(Scripted):
     def test_it_takes_a_slow_references_place_once_it_has_been_held_to_it(self):
         report = self.report("slow", *PLUGIN, code=1)
-        self.assertEqual(names(report["benchmarks"]), ["slow.quick.n=8388608", "slow.right.n=8388608"])
+        self.assertEqual(
+            names(report["benchmarks"]), ["slow.quick.n=8388608", "slow.right.n=8388608"]
+        )
         for row in report["benchmarks"]:
             self.assertEqual(row["stand_in"], "quick")
             self.assertNotIn("speedup", row)
@@ -140,7 +175,10 @@ class StandIn(Scripted):
         self.assertNotIn("stand_in", row)
 
     def test_a_wrong_one_gives_nothing_a_time_and_no_variant_the_blame(self):
-        for fault, saying in {"BAD_STAND_IN": "quick cannot stand in", "STRAY_STAND_IN": "past the end of y, in the suite's stand-in"}.items():
+        for fault, saying in {
+            "BAD_STAND_IN": "quick cannot stand in",
+            "STRAY_STAND_IN": "past the end of y, in the suite's stand-in",
+        }.items():
             report = self.report("slow", *PLUGIN, code=1, env=environment(**{fault: 1}))
             self.assertEqual(report["benchmarks"], [])
             self.assertEqual(names(report["failures"]), ["slow.reference.n=8388608"])

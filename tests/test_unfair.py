@@ -118,7 +118,10 @@ class OnCpu(Fair, Case):
 
     def test_a_mode_left_in_other_threads_fails(self):
         rows, _ = self.run_variants("inspects")
-        if rows["inspects"]["threads"] < 2 or "-fopenmp" not in self.load("report.json")["context"]["flags"]["cc"]:
+        if (
+            rows["inspects"]["threads"] < 2
+            or "-fopenmp" not in self.load("report.json")["context"]["flags"]["cc"]
+        ):
             self.skipTest("one thread")
         rows, failures = self.run_variants("leaves-threads-rounding", "inspects", code=1)
         self.assertIn("rounding mode", failures["leaves-threads-rounding"]["message"])
@@ -136,7 +139,9 @@ class OnCpu(Fair, Case):
 
 class OnGpu(Fair, Case):
     plugin = plugin("unfair-cuda")
-    untimed_work = dict.fromkeys(["tail", "tail-sometimes", "starts-early", "on-host-early"], STREAM)
+    untimed_work = dict.fromkeys(
+        ["tail", "tail-sometimes", "starts-early", "on-host-early"], STREAM
+    )
     twins = ("on-host", "graph", "allocates")
 
     def setUp(self):

@@ -1,4 +1,7 @@
-"""A suite's own hooks are held to the rules, and none can take assay down. See plugins/unsound.c."""
+"""A suite's own hooks are held to the rules, and none can take assay down.
+
+See plugins/unsound.c.
+"""
 
 import shlex
 import subprocess
@@ -50,7 +53,9 @@ class Unsound(Case):
         selection = ["scale", OTHER, "-p", f"size={size}", "-p", f"fault=none,{','.join(faults)}"]
         report = self.report(*selection, *PLUGIN, code=1)
         timed = [f"scale.{variant}.size={size}" for variant in ("reference", "a", "b")]
-        self.assertCountEqual(names(report["benchmarks"]), [*timed, OTHER, "hash32.reference.size=4"])
+        self.assertCountEqual(
+            names(report["benchmarks"]), [*timed, OTHER, "hash32.reference.size=4"]
+        )
         self.assertEqual(names(report["failures"]), [f"{timed[0]}.fault={each}" for each in faults])
         self.assertEqual(len(report["skipped"]), 2 * len(faults))
         for row, pattern in zip(report["failures"], faults.values()):

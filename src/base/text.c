@@ -49,6 +49,15 @@ void text_split(text_list *pieces, const char *text, char separator)
     }
 }
 
+bool text_list_has(const text_list *list, const char *text)
+{
+    LIST_EACH(known, list) {
+        if (strcmp(*known, text) == 0)
+            return true;
+    }
+    return false;
+}
+
 void text_list_free(text_list *list)
 {
     LIST_EACH(text, list)

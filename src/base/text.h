@@ -20,6 +20,7 @@ void text_append(char **text, const char *format, ...) PRINTF(2);
 
 /* Adds the pieces between separators, empty ones too. NULL has no pieces. */
 void text_split(text_list *pieces, const char *text, char separator);
+bool text_list_has(const text_list *list, const char *text);
 void text_list_free(text_list *list);
 
 /* Valid UTF-8 with no control characters: other bytes become \xNN. Safe on a terminal. */

@@ -7,6 +7,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "case/special.h"
 
 const struct assay_param param_size = {
     .name = "size",
@@ -23,8 +24,10 @@ const struct assay_param param_misalign = {
 
 const struct assay_param param_draw = {
     .name = "draw",
+    .preset = "0",
+    .words = SPECIAL_WORDS,
     .max = UINT64_MAX,
-    .help = "which pseudo-random input",
+    .help = "which pseudo-random input, or which special one",
 };
 
 char *param_describe(const struct assay_param *param)

@@ -36,7 +36,7 @@ struct remote_plan {
 
 struct suite {
     const struct assay_suite *about;
-    bool takes_input, has_known_answers;
+    bool takes_input, has_known_answers, has_fill, has_judge; /* which hooks it has */
     struct remote_plan remote;   /* in a supervisor, a plug-in's suite has this in place of hooks */
     struct signature *signature; /* or NULL */
     int (*plan_signature)(const struct signature *signature, const struct assay_suite *about,
@@ -50,6 +50,16 @@ struct suite {
     struct assay_value preset[MAX_SLOTS];
     variant_list variants; /* the reference is first */
 };
+
+/* With no slots or variants yet. */
+static inline struct suite suite_of(const struct assay_suite *about)
+{
+    return (struct suite){.about = about,
+                          .takes_input = about->load,
+                          .has_known_answers = about->vouch,
+                          .has_fill = about->fill,
+                          .has_judge = about->judge};
+}
 
 static inline bool suite_has_axis(const struct suite *suite, int slot)
 {

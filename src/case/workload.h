@@ -4,6 +4,7 @@
 
 #include "case/input.h"
 #include "case/param.h"
+#include "case/special.h"
 #include "case/suite.h"
 
 struct workload {
@@ -29,6 +30,12 @@ static inline bool workload_is_given(const struct workload *workload, int slot)
 static inline uint64_t workload_size(const struct workload *workload)
 {
     return workload->value[SLOT_SIZE].lo;
+}
+
+static inline enum special workload_special(const struct workload *workload)
+{
+    const int word = workload->value[workload->suite->draw_slot].word;
+    return word < 0 ? NOT_SPECIAL : (enum special)(SPECIAL_ZEROS + word);
 }
 
 static inline uint64_t workload_draw(const struct workload *workload)

@@ -2,6 +2,7 @@
 
 #include "case/defaults.h"
 #include "check/awkward.h"
+#include "check/specials.h"
 
 enum { RANDOM_SHAPES = 48 };
 
@@ -99,6 +100,43 @@ static void add_axis(struct shapes *shapes, int slot, bool full)
     }
 }
 
+/* Where each of two axes is short, but an index of both is past 2^31 or 2^32. */
+static void add_huge_planes(struct shapes *shapes, int slot)
+{
+    static const uint64_t sides[] = {46400 + 3, 65600 + 3};
+    for (int other = SLOT_OWN; other < slot; other++) {
+        for (size_t i = 0; i < COUNT_OF(sides) && is_free(shapes, other); i++) {
+            struct workload plane = all_equal(shapes, shapes->awkward.base, 1);
+            set(&plane, slot, sides[i]);
+            set(&plane, other, sides[i]);
+            add(shapes, plane, UINT64_MAX, 0);
+        }
+    }
+}
+
+static void add_specials(struct shapes *shapes, struct workload workload)
+{
+    workload_list specials = specials_of(workload);
+    LIST_EACH(special, &specials)
+        add(shapes, *special, SMALL_BUDGET, 0);
+    free(specials.at);
+}
+
+/* For each type, since each overflows in its own way. */
+static void add_all_specials(struct shapes *shapes)
+{
+    struct workload workload = shapes->awkward.base;
+    const int slot = workload.suite->type_slot;
+    const value_list *types = &shapes->awkward.values[slot];
+    for (size_t i = 0; i < (slot ? types->count : 1); i++) {
+        if (slot)
+            workload.value[slot] = types->at[i];
+        add_specials(shapes, all_equal(shapes, workload, 64));
+        add_specials(shapes, all_equal(shapes, workload, 1031));
+    }
+    add_specials(shapes, awkward_next(&shapes->awkward));
+}
+
 static void add_defaults(struct shapes *shapes, bool full)
 {
     const struct workload *base = &shapes->awkward.base;
@@ -128,10 +166,13 @@ int shapes_expand(struct selection *selection, const struct workload *base,
     for (int slot = SLOT_OWN; slot < base->suite->slots; slot++) {
         if (is_free(&shapes, slot))
             add_axis(&shapes, slot, options->full);
+        if (is_free(&shapes, slot) && options->full)
+            add_huge_planes(&shapes, slot);
     }
     for (uint64_t i = 0; shapes.free_axes && i < RANDOM_SHAPES; i++)
         add(&shapes, awkward_random(&shapes.awkward, options->seed, i), SMALL_BUDGET, 0);
     add_defaults(&shapes, options->full);
+    add_all_specials(&shapes);
     awkward_free(&shapes.awkward);
     return shapes.status;
 }

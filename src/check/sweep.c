@@ -4,6 +4,7 @@
 
 #include "check/awkward.h"
 #include "check/shapes.h"
+#include "check/specials.h"
 
 enum {
     SMALL_UNITS = 132, /* past four warps of items, and two of the widest vectors of bytes */
@@ -99,10 +100,27 @@ static void add_large(struct sweep *sweep)
         add(sweep, awkward_next(&sweep->awkward), size);
 }
 
+static void add_specials(struct sweep *sweep)
+{
+    static const uint64_t sizes[] = {104, 5003, 70001};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const struct workload workload = i % 2 ? sweep->base : awkward_next(&sweep->awkward);
+        workload_list specials = specials_of(with(workload, SLOT_SIZE, sizes[i]));
+        LIST_EACH(special, &specials)
+            add(sweep, *special, sizes[i]);
+        free(specials.at);
+    }
+}
+
+/* Past 2^31 and 2^32 bytes, words and items. */
 static void add_huge(struct sweep *sweep)
 {
-    for (unsigned power = 31; power <= 32; power++)
-        add(sweep, sweep->base, ((uint64_t)1 << power) + 1031 * sweep->item_size);
+    for (unsigned power = 31; power <= 32; power++) {
+        const uint64_t count = (uint64_t)1 << power;
+        add(sweep, sweep->base, count + 1031 * sweep->item_size);
+        add(sweep, sweep->base, count * sweep->unit + 1031 * sweep->item_size);
+        add(sweep, sweep->base, (count + 1031) * sweep->item_size);
+    }
     add_each(sweep, sweep->base.suite->about->huge, 0);
 }
 
@@ -130,6 +148,7 @@ int sweep_expand(struct selection *selection, const struct workload *base, const
         if (options->full)
             add_huge(&sweep);
     }
+    add_specials(&sweep);
 
     awkward_free(&sweep.awkward);
     return sweep.status;

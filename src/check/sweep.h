@@ -5,7 +5,7 @@
 #include "case/selection.h"
 
 struct sweep_options {
-    bool full;     /* also past 2^31 and 2^32 bytes, and the suite's huge workloads */
+    bool full;     /* also past 2^31 and 2^32 elements, and the suite's huge workloads */
     uint64_t seed; /* of the random workloads */
 };
 

@@ -3,11 +3,12 @@
 #include "cli/shared.h"
 #include "supervisor/search.h"
 
-enum { KEY_FULL = 0x100, KEY_SEED };
+enum { KEY_FULL = 0x100, KEY_SEED, KEY_SANITIZE };
 
 struct options {
     struct shared_options shared;
     struct sweep_options sweep;
+    bool sanitize;
 };
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -20,6 +21,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     case KEY_FULL:
         options->sweep.full = true;
         return 0;
+    case KEY_SANITIZE:
+        options->sanitize = true;
+        return 0;
     case KEY_SEED:
         return cli_refusal(number_parse(arg, &options->sweep.seed) &&
                            fail("--seed: %s", error_text()));
@@ -31,7 +35,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
     .options =
         (const struct argp_option[]){
-            {"full", KEY_FULL, NULL, 0, "Also inputs past 2^31 and 2^32 bytes, where they fit", 0},
+            {"full", KEY_FULL, NULL, 0, "Also inputs past 2^31 and 2^32 elements, where they fit",
+             0},
+            {"sanitize", KEY_SANITIZE, NULL, 0, "Also small cases under compute-sanitizer", 0},
             {"seed", KEY_SEED, "N", 0, "Other random workloads (default: 0)", 0},
             {0},
         },
@@ -43,10 +49,9 @@ static const struct argp argp = {
         (const struct argp_child[]){{.argp = &selection_argp}, {.argp = &timeout_argp}, {0}},
 };
 
-static int search_on(struct session *session, const void *unused)
+static int search_on(struct session *session, const void *options)
 {
-    (void)unused;
-    return search_session(session);
+    return search_session(session, ((const struct options *)options)->sanitize);
 }
 
 int command_check(int argc, char **argv)
@@ -63,7 +68,7 @@ int command_check(int argc, char **argv)
     if (options.sweep.seed)
         text_append(&options.shared.own_options, " --seed %ju", (uintmax_t)options.sweep.seed);
     int code =
-        status ? trouble() : shared_each_device(&options.shared, &selection, search_on, NULL);
+        status ? trouble() : shared_each_device(&options.shared, &selection, search_on, &options);
     selection_close(&selection);
     shared_free(&options.shared);
     return code;

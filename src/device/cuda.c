@@ -21,6 +21,9 @@ struct gpu {
     cudaEvent_t events[ROUND_SAMPLES][MARKS];
     unsigned marks[ROUND_SAMPLES]; /* how many of each sample's events this round has recorded */
     unsigned rounds;
+    cudaStream_t hog_stream;
+    cudaEvent_t hog_event;
+    size_t shared_bytes; /* the most that a block can have */
     void *flush;
     size_t flush_size;
     struct records *records;
@@ -170,6 +173,7 @@ static int collect(const struct gpu *gpu, unsigned index, struct sample *sample)
     const struct findings *findings = &gpu->pinned->findings[index];
     const cudaEvent_t *events = gpu->events[index];
     sample->megahertz = findings->megahertz;
+    sample->hog_left = findings->hog.gave_up;
     memcpy(sample->fingerprint, findings->fingerprint, sizeof sample->fingerprint);
     for (unsigned i = 0; i < SAMPLE_SPANS; i++)
         sample->mismatch[i] = mismatch_of(&findings->tallies[i]);
@@ -221,6 +225,40 @@ static int move(struct device *device, unsigned shape, const void *from, size_t 
     return CUDA(launch_move(queue, shape, from, read, to, written));
 }
 
+static int fill_shared(struct device *device, enum shared_fill fill, unsigned salt)
+{
+    const struct gpu *gpu = gpu_of(device);
+    return CUDA(launch_poison_shared(gpu->queue, gpu->shared_bytes, fill, salt));
+}
+
+static int follow(const struct gpu *gpu, cudaStream_t follower, cudaStream_t leader)
+{
+    return CUDA(cudaEventRecord(gpu->hog_event, leader)) ||
+                   CUDA(cudaStreamWaitEvent(follower, gpu->hog_event, 0))
+               ? -1
+               : 0;
+}
+
+static int start_hog(struct device *device, unsigned sample, unsigned salt, double limit)
+{
+    struct gpu *gpu = gpu_of(device);
+    const struct hog hog = {.salt = salt,
+                            .limit = (uint64_t)limit,
+                            .memory = gpu->flush,
+                            .words = (unsigned)(gpu->flush_size / 4)};
+    if (follow(gpu, gpu->hog_stream, device->stream))
+        return -1;
+    return CUDA(launch_hog(gpu->queue, gpu->hog_stream, hog, &gpu->records->findings[sample].hog));
+}
+
+static int stop_hog(struct device *device, unsigned sample)
+{
+    struct gpu *gpu = gpu_of(device);
+    if (CUDA(launch_hog_stop(gpu->queue, &gpu->records->findings[sample].hog)))
+        return -1;
+    return follow(gpu, device->stream, gpu->hog_stream);
+}
+
 static int compute(struct device *device, enum assay_math math, unsigned way, unsigned loops,
                    double *flops)
 {
@@ -237,6 +275,9 @@ static void close_gpu(struct device *device)
 static int create(struct gpu *gpu)
 {
     if (CUDA(cudaStreamCreateWithFlags(&gpu->queue.stream, cudaStreamNonBlocking)) ||
+        CUDA(cudaStreamCreateWithFlags(&gpu->hog_stream, cudaStreamNonBlocking)) ||
+        CUDA(cudaEventCreateWithFlags(&gpu->hog_event, cudaEventDisableTiming)) ||
+        CUDA(contention_load(gpu->shared_bytes)) ||
         CUDA(cudaHostAlloc((void **)&gpu->pinned, sizeof *gpu->pinned, cudaHostAllocMapped)) ||
         CUDA(cudaMalloc((void **)&gpu->records, sizeof *gpu->records)) ||
         CUDA(cudaMalloc(&gpu->flush, gpu->flush_size)) ||
@@ -317,6 +358,9 @@ struct device *cuda_device_new(int index, const struct cudaDeviceProp *propertie
         .drain = drain,
         .explain = explain,
         .clock = read_clock,
+        .fill_shared = fill_shared,
+        .start_hog = start_hog,
+        .stop_hog = stop_hog,
         .move = move,
         .compute = compute,
     };
@@ -333,6 +377,8 @@ struct device *cuda_device_new(int index, const struct cudaDeviceProp *propertie
                                   .close = close_gpu};
     gpu->queue.multiprocessors = (unsigned)properties->multiProcessorCount;
     gpu->capability = 10 * properties->major + properties->minor;
+    gpu->shared_bytes = properties->sharedMemPerBlockOptin ? properties->sharedMemPerBlockOptin
+                                                           : properties->sharedMemPerBlock;
     gpu->flush_size = 2 * (size_t)properties->l2CacheSize;
     if (!create(gpu) && !settings_save(&gpu->settings, index, properties) && !prove(gpu) &&
         !measure_step(gpu))

@@ -5,6 +5,8 @@
 #include "device/gpu.h"
 #include "kernels/common/launch.cuh"
 
+namespace assay_harness
+{
 namespace
 {
 
@@ -42,9 +44,9 @@ __device__ unsigned stamp_index()
 __global__ void prepare_kernel(Batch batch, stamp *stamps)
 {
     const span span = batch.at[blockIdx.y];
-    auto poison = [&](uint8_t *at) { *at = match_poison(span.poison, at, 1); };
-    share(0, span.before, 1, [&](size_t i) { poison(span.data - 1 - i); });
-    share(0, span.after, 1, [&](size_t i) { poison(span.data + span.size + i); });
+    auto poison = [](uint32_t pattern, uint8_t *at) { *at = match_poison(pattern, at, 1); };
+    share(0, span.before, 1, [&](size_t i) { poison(span.poison_before, span.data - 1 - i); });
+    share(0, span.after, 1, [&](size_t i) { poison(span.poison, span.data + span.size + i); });
 
     const Parts parts(span.data, span.size);
     auto set_byte = [&](size_t i) {
@@ -105,9 +107,13 @@ __global__ void verify_kernel(Batch batch, findings *findings)
 {
     const span span = batch.at[blockIdx.y];
     mismatch own = {};
-    auto changed = [&](const uint8_t *at) { return *at != match_poison(span.poison, at, 1); };
-    share(0, span.before, 1, [&](size_t i) { own.before += changed(span.data - 1 - i); });
-    share(0, span.after, 1, [&](size_t i) { own.after += changed(span.data + span.size + i); });
+    auto changed = [](uint32_t pattern, const uint8_t *at) {
+        return *at != match_poison(pattern, at, 1);
+    };
+    share(0, span.before, 1,
+          [&](size_t i) { own.before += changed(span.poison_before, span.data - 1 - i); });
+    share(0, span.after, 1,
+          [&](size_t i) { own.after += changed(span.poison, span.data + span.size + i); });
     if (span.expected)
         compare(span, own);
 
@@ -156,6 +162,9 @@ Grid row_for(queue queue, const span *spans, unsigned count)
 }
 
 } // namespace
+} // namespace assay_harness
+
+using namespace assay_harness;
 
 cudaError_t launch_prepare(queue queue, const span *spans, unsigned count, stamp *stamps)
 {

@@ -5,6 +5,8 @@
 #include "device/gpu.h"
 #include "kernels/common/launch.cuh"
 
+namespace assay_harness
+{
 namespace
 {
 
@@ -106,6 +108,9 @@ Side side(const void *bytes, size_t size, size_t tiles)
 }
 
 } // namespace
+} // namespace assay_harness
+
+using namespace assay_harness;
 
 const unsigned move_shape_count = sizeof shapes / sizeof *shapes;
 

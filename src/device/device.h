@@ -29,6 +29,7 @@ struct sample {
     double host_time; /* that `run` took to return */
     double wait;      /* for a core that other jobs held, where that is watched */
     double megahertz; /* a GPU's clock during the call; 0 where it was not seen */
+    bool hog_left;    /* it gave up before the call had ended */
     uint64_t fingerprint[2];
     struct mismatch mismatch[SAMPLE_SPANS];
 };
@@ -79,6 +80,11 @@ struct device_ops {
 
     /* Only a GPU has these. */
     int (*clock)(struct device *device, double *megahertz);
+    int (*fill_shared)(struct device *device, enum shared_fill fill, unsigned salt);
+    /* Starts a hog beside the stream, which holds up warps, blocks and stores in a way that `salt`
+     * picks. It ends at stop_hog, or by itself after `limit` ns. */
+    int (*start_hog)(struct device *device, unsigned sample, unsigned salt, double limit);
+    int (*stop_hog)(struct device *device, unsigned sample);
     /* Only reads and writes that many bytes, in one of device.move_shapes launch shapes. */
     int (*move)(struct device *device, unsigned shape, const void *from, size_t read, void *to,
                 size_t written);

@@ -56,10 +56,23 @@ struct __attribute__((aligned(16))) stamp {
 };
 enum { STAMPS = 256 };
 
+struct hog {
+    unsigned salt;    /* picks what it strains, and where */
+    uint64_t limit;   /* ns */
+    uint32_t *memory; /* its own */
+    unsigned words;
+};
+
+struct hog_state {
+    unsigned arrived; /* blocks */
+    volatile unsigned stop, gave_up;
+};
+
 /* What the kernels find out about a sample, from all zero. */
 struct findings {
     unsigned long long fingerprint[2];
     double megahertz;
+    struct hog_state hog;
     struct tally tallies[ASSAY_BUFFER_SLOTS + 1];
 };
 
@@ -83,6 +96,14 @@ cudaError_t launch_verify(struct queue queue, const struct span *spans, unsigned
 /* cuda_compute.c: as device_ops.compute. `sink` is any memory of the GPU; it is not written. */
 int cuda_compute(struct queue queue, int capability, enum assay_math math, unsigned way,
                  unsigned loops, void *sink, double *flops);
+
+/* cuda_contention.cu. The hog runs on the stream `beside`, and the queue waits until it does. */
+cudaError_t contention_load(size_t shared_bytes);
+cudaError_t launch_poison_shared(struct queue queue, size_t bytes, enum shared_fill fill,
+                                 unsigned salt);
+cudaError_t launch_hog(struct queue queue, cudaStream_t beside, struct hog hog,
+                       struct hog_state *state);
+cudaError_t launch_hog_stop(struct queue queue, struct hog_state *state);
 
 /* cuda_timing.cu */
 extern const unsigned move_shape_count;

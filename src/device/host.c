@@ -132,8 +132,10 @@ static int prepare(struct device *device, const struct spans *spans)
 {
     LIST_EACH(span, spans) {
         struct stencil stencil;
-        stencil_fill(&stencil, span->poison);
+        stencil_fill(&stencil, span->poison_before);
         poison(&stencil, span->data - span->before, span->before);
+        if (span->poison != span->poison_before)
+            stencil_fill(&stencil, span->poison);
         poison(&stencil, span->data + span->size, span->after);
         if (span->source)
             copy(device, span->data, span->source, span->size);
@@ -186,8 +188,10 @@ static int verify(struct device *device, const struct spans *spans, unsigned sam
     LIST_EACH(span, spans) {
         struct mismatch *mismatch = &device->round->sample[sample].mismatch[span->index];
         struct stencil stencil;
-        stencil_fill(&stencil, span->poison);
+        stencil_fill(&stencil, span->poison_before);
         mismatch->before = count_changed(&stencil, span->data - span->before, span->before);
+        if (span->poison != span->poison_before)
+            stencil_fill(&stencil, span->poison);
         mismatch->after = count_changed(&stencil, span->data + span->size, span->after);
         if (span->expected)
             in_pieces(span->compared, compare_piece, &(struct comparison){span, mismatch});
@@ -209,7 +213,8 @@ static double process_time(void)
 static void end_watch(struct host *host, struct sample *sample)
 {
     if (host->watches) {
-        const double others = host->cores * sample->time - (process_time() - host->busy);
+        const double cores = host->device.round->threaded ? host->cores : 1;
+        const double others = cores * sample->time - (process_time() - host->busy);
         const double wait = machine_wait(host->device.round->threaded) - host->waited;
         sample->wait = fmax(0, fmin(wait, others));
     }
@@ -252,8 +257,9 @@ static int mark(struct device *device, unsigned index, enum mark which)
         sample->finish_time = (double)(now - host->started);
     } else {
         if (which == MARK_START && host->watches && device->round->timed) {
-            host->waited = machine_wait(device->round->threaded);
+            /* Asking for the process's time can hand the core to another job, so it comes first. */
             host->busy = process_time();
+            host->waited = machine_wait(device->round->threaded);
         }
         host->started = number_now();
     }

@@ -24,6 +24,9 @@ static inline uint32_t match_pattern(enum pattern pattern, enum assay_type type)
     return (format.exponent && format.size == 2 ? half : usual)[pattern];
 }
 
+/* What a GPU's shared memory holds before a call. */
+enum shared_fill { SHARED_AS_IT_IS, SHARED_NAN, SHARED_HUGE, SHARED_ZEROS };
+
 /* A buffer in a device's memory, with guard bytes on either side. */
 struct span {
     uint8_t *data;
@@ -31,7 +34,7 @@ struct span {
     enum assay_type type;
     unsigned word; /* its bytes */
     struct assay_tolerance tolerance;
-    uint32_t poison;
+    uint32_t poison, poison_before; /* the second only for the guard before the data */
 
     unsigned index;          /* of the buffer, under which its mismatch is kept */
     const uint8_t *source;   /* what `prepare` copies in; NULL for poison */

@@ -21,6 +21,9 @@ static void packet_suite(struct packet *packet, struct assay_suite *about, struc
         packet_text(packet, texts[i]);
     for (int i = 0; i < ASSAY_MAX_PARAMS; i++)
         packet_param(packet, &about->params[i]);
+    PACKET_VALUE(packet, about->special_values);
+    PACKET_VALUE(packet, suite->has_fill);
+    PACKET_VALUE(packet, suite->has_judge);
     PACKET_VALUE(packet, suite->takes_input);
     PACKET_VALUE(packet, suite->has_known_answers);
 }
@@ -40,8 +43,8 @@ struct packet description_write(const struct assay_module *module)
     PACKET_VALUE(&packet, counts);
     for (size_t i = 0; i < module->suite_count; i++) {
         struct assay_suite about = module->suites[i];
-        packet_suite(&packet, &about,
-                     &(struct suite){.takes_input = about.load, .has_known_answers = about.vouch});
+        struct suite suite = suite_of(&about);
+        packet_suite(&packet, &about, &suite);
     }
     for (size_t i = 0; i < module->variant_count; i++) {
         struct assay_variant variant = module->variants[i];

@@ -39,9 +39,7 @@ int registry_add_variant(struct registry *registry, const struct assay_variant *
 
 static int add_suite(struct registry *registry, const struct assay_suite *about)
 {
-    if (registry_add_suite(registry, (struct suite){.about = about,
-                                                    .takes_input = about->load,
-                                                    .has_known_answers = about->vouch}))
+    if (registry_add_suite(registry, suite_of(about)))
         return -1;
     return (about->plan || about->signature) && about->reference
                ? 0

@@ -16,14 +16,16 @@
 #include "report/fields.h"
 #include "supervisor/interrupt.h"
 
-enum { START_SECONDS = 300, POLL_MS = 50, FAREWELL_MS = 5000 };
+enum { START_SECONDS = 300, POLL_MS = 50, FAREWELL_MS = 5000, NOT_FOUND = 127 };
 
 /* As cli/worker.c reads them. */
 static text_list worker_arguments(const struct link *link, int channel)
 {
     const bool has_input = link->input && link->input->path;
     text_list args = {0};
-    LIST_ADD(&args, text_copy("assay"));
+    for (size_t i = 0; link->wrapper && i < link->wrapper->count; i++)
+        LIST_ADD(&args, text_copy(link->wrapper->at[i]));
+    LIST_ADD(&args, link->wrapper ? must(realpath("/proc/self/exe", NULL)) : text_copy("assay"));
     LIST_ADD(&args, text_copy("worker"));
     LIST_ADD(&args,
              text_format("%d %d %d %" PRIu64, channel, link->gpu, has_input ? link->input->fd : -1,
@@ -44,9 +46,11 @@ static _Noreturn void become_worker(const struct link *link, int channel, pid_t 
     fcntl(channel, F_SETFD, 0);
     if (link->input && link->input->path)
         fcntl(link->input->fd, F_SETFD, 0);
+    if (link->wrapper)
+        dup2(link->wrapper_output, STDOUT_FILENO);
     if (getppid() == supervisor)
-        execv("/proc/self/exe", args);
-    _exit(127);
+        execvp(link->wrapper ? args[0] : "/proc/self/exe", args);
+    _exit(NOT_FOUND);
 }
 
 static bool has_ended(const struct link *link)
@@ -67,7 +71,7 @@ static int reap(struct link *link, int milliseconds)
     kill(link->pid, SIGKILL);
     waitpid(link->pid, &status, 0);
     link->pid = 0;
-    return status;
+    return link->end = status;
 }
 
 static struct answer describe_end(int status, const struct phase *phase)
@@ -142,7 +146,7 @@ static int await(struct link *link, double seconds, struct answer *answer)
     return news == NEW_PHASE ? fail("interrupted") : 0;
 }
 
-static int spawn(struct link *link)
+int link_launch(struct link *link)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
@@ -160,6 +164,7 @@ static int spawn(struct link *link)
     link->pid = status ? 0 : pid;
     link->channel = ends[0];
     link->started++;
+    link->is_greeted = false;
     return status;
 }
 
@@ -174,6 +179,9 @@ static int take_hello(struct link *link, struct answer *hello)
     int status = 0;
     if (hello->result == HOOK_ERROR)
         status = fail("%s", hello->message);
+    else if (link->wrapper && WIFEXITED(link->end) && WEXITSTATUS(link->end) == NOT_FOUND)
+        status = fail("%s is not on PATH; add the CUDA Toolkit's folder of programs",
+                      link->wrapper->at[0]);
     else if (answer_failed(hello))
         status = fail("a worker %s as it started", hello->message);
     else if (json_object_get(link->about, "device") && !json_object_get(about, "device"))
@@ -186,11 +194,12 @@ static int take_hello(struct link *link, struct answer *hello)
 
 int link_start(struct link *link)
 {
-    if (link->pid)
+    if (link->pid && link->is_greeted)
         return 0;
     struct answer hello = {0};
-    const int status =
-        spawn(link) || await(link, START_SECONDS, &hello) || take_hello(link, &hello);
+    const int status = (!link->pid && link_launch(link)) || await(link, START_SECONDS, &hello) ||
+                       take_hello(link, &hello);
+    link->is_greeted = true;
     answer_free(&hello);
     if (status)
         link_stop(link);
@@ -211,6 +220,12 @@ int link_ask(struct link *link, struct order order, double seconds, struct answe
     if (answer->ends_worker)
         link_stop(link);
     return 0;
+}
+
+void link_dismiss(const struct link *link)
+{
+    if (link->pid)
+        shutdown(link->channel, SHUT_WR);
 }
 
 void link_stop(struct link *link)

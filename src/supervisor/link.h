@@ -14,16 +14,26 @@ struct link {
     int gpu; /* an index, or negative for none */
     const text_list *plugins;
     const struct input *input;
+    const text_list *wrapper; /* NULL, or a tool of the CUDA Toolkit that runs the worker */
+    int wrapper_output;       /* a descriptor for what that prints */
 
     json_t *about; /* what the first worker said of its GPU */
     int gpus;      /* of this host; known even where the one asked for does not work */
     pid_t pid;     /* 0 where no worker runs */
     int channel;
+    bool is_greeted;  /* the worker has said that it can serve */
+    int end;          /* the last worker's wait status */
     unsigned started; /* how many workers so far */
 };
 
 /* Starts a worker, unless one runs. */
 int link_start(struct link *link);
+
+/* The first half of that, which does not wait. No worker may be running. */
+int link_launch(struct link *link);
+
+/* Lets the worker begin to end, so that link_stop has less to wait for. */
+void link_dismiss(const struct link *link);
 
 /* Sets the answer, which the caller frees. Fails where no worker can be started, or a signal has
  * come. The variant gets `seconds` in all, which may be infinite, and each of the suite's hooks as

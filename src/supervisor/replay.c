@@ -101,8 +101,10 @@ static bool fails_again(struct session *session, enum mode mode, const struct wo
         struct selected selected = selected_plan(workloads[i]);
         LIST_ADD(&selected.variants, variant);
         answer_free(last);
-        session_ask(session, &selected, variant,
-                    (struct order){.mode = mode, .repeats = NAMED_REPEATS}, last);
+        session_ask(
+            session, &selected, variant,
+            (struct order){.mode = mode, .repeats = NAMED_REPEATS, .contended = NAMED_CONTENDED},
+            last);
         selected_free(&selected);
     }
     return session_exit_code(last) == EXIT_WRONG;

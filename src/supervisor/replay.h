@@ -5,7 +5,7 @@
 #include "supervisor/session.h"
 
 /* Calls that `assay check` makes of a case that is named: more than `assay run` would. */
-enum { NAMED_REPEATS = 1100 };
+enum { NAMED_REPEATS = 1100, NAMED_CONTENDED = 4096 };
 
 /* The shortest command that fails again, for a failure found in that mode. A failure may depend on
  * how the variant is called, or on what it did before, so each candidate is tried in a new worker.

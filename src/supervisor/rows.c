@@ -1,5 +1,7 @@
 #include "supervisor/rows.h"
 
+#include <math.h>
+
 #include "case/name.h"
 #include "report/context.h"
 #include "report/fields.h"
@@ -53,6 +55,14 @@ json_t *rows_skipped(const char *name, const char *reason)
 double rows_time(const json_t *row)
 {
     return member_number(row, "real_time");
+}
+
+double rows_cost(const json_t *row)
+{
+    struct fields fields = fields_of(row);
+    struct row read = {0};
+    read.sample_count = fields_amounts(&fields, "samples", read.samples, REPORT_MAX_SAMPLES);
+    return fmax(rows_time(row), row_trimmed_mean(&read));
 }
 
 static bool has_role(const json_t *row, const char *role)

@@ -1,10 +1,12 @@
 #include "supervisor/search.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "base/number.h"
 #include "supervisor/progress.h"
 #include "supervisor/replay.h"
+#include "supervisor/sanitize.h"
 #include "supervisor/tally.h"
 
 enum {
@@ -13,6 +15,15 @@ enum {
     SWEEP_REPEATS = 10,
     SHRINK_REPEATS = 31, /* enough to show a fault that strikes once in ten */
     SMALL_BYTES = 1 << 20,
+
+    /* Calls beside a hog: in a whole sweep, and for each of its cases. */
+    ALL_CONTENDED = 12000,
+    FEWEST_CONTENDED = 2,
+    MOST_CONTENDED = 64,
+
+    /* A smaller case has few warps to race, so it gets that many times fewer. */
+    TINY_BYTES = 4 << 10,
+    TINY_SHARE = 8,
 };
 
 /* A tiny workload's check may prove nothing by chance. A suite fails only where most of those from
@@ -29,12 +40,18 @@ struct search {
     struct progress progress;
     struct tally tally;
     struct weak_checks weak_checks[COUNT_OF(telling_bytes)]; /* of the suite under way */
+    unsigned contended;
     int code;
 };
 
 static bool is_small(const struct selected *selected)
 {
     return selected->traffic.buffers < SMALL_BYTES && selected->traffic.cost < SMALL_BYTES;
+}
+
+static bool is_tiny(const struct selected *selected)
+{
+    return selected->traffic.buffers < TINY_BYTES;
 }
 
 static bool check_smaller(void *context, const struct workload *workload,
@@ -44,7 +61,8 @@ static bool check_smaller(void *context, const struct workload *workload,
     struct answer answer;
     LIST_ADD(&selected.variants, variant);
     const struct order order = {.mode = MODE_CHECK,
-                                .repeats = is_small(&selected) ? SHRINK_REPEATS : 0};
+                                .repeats = is_small(&selected) ? SHRINK_REPEATS : 0,
+                                .contended = MOST_CONTENDED};
     const bool failed =
         !session_ask(context, &selected, variant, order, &answer) && answer_failed(&answer);
     if (failed)
@@ -72,7 +90,7 @@ static bool see(struct record *record, const struct answer *answer)
 static void add_bug(struct search *search, struct record *record, struct failure failure)
 {
     struct answer alone = {0};
-    if (failure.answer.cause != CAUSE_WEAK_CHECK)
+    if (failure.answer.cause != CAUSE_WEAK_CHECK && failure.answer.cause != CAUSE_RARE_CONTENTION)
         shrink(&failure, check_smaller, search->session);
     char *replay = replay_find(search->session, &failure, MODE_CHECK, &alone);
     const bool is_renamed = answer_failed(&alone) && alone.blame == failure.answer.blame &&
@@ -99,7 +117,7 @@ static void count_failure(struct search *search, struct failure failure)
     search->code = exit_graver(search->code, EXIT_WRONG);
     record->failed++;
     record->crashes += answer->ends_worker || answer->result == CRASH || answer->result == TIMEOUT;
-    if (see(record, answer))
+    if (see(record, answer) && !tally_is_outshone(record, answer))
         add_bug(search, record, failure);
     else
         answer_free(&failure.answer);
@@ -131,6 +149,9 @@ static void count_skip(struct search *search, const struct selected *selected,
 static void count_weakness(struct search *search, const struct selected *selected,
                            const char *weakness)
 {
+    /* All zeros may well have an answer that zeros pass for. */
+    if (workload_special(&selected->workload))
+        return;
     for (size_t i = 0; i < COUNT_OF(telling_bytes) && selected->traffic.buffers >= telling_bytes[i];
          i++) {
         struct weak_checks *checks = &search->weak_checks[i];
@@ -163,12 +184,32 @@ static void conclude_weakness(struct search *search)
     }
 }
 
-static unsigned repeats_for(const struct selection *selection, const struct selected *selected)
+/* A case that is named gets at least all that any sweep would give it. */
+static struct order order_for(const struct search *search, const struct selected *selected)
 {
-    if (selection->workloads.count <= FEW_WORKLOADS)
-        return NAMED_REPEATS;
+    const struct selection *selection = search->session->selection;
+    const bool is_named =
+        workload_is_given(&selected->workload, selected->workload.suite->draw_slot) &&
+        workload_is_given(&selected->workload, selected->workload.suite->misalign_slot) &&
+        workload_is_given(&selected->workload, SLOT_SIZE);
+    if (selection->workloads.count <= FEW_WORKLOADS || is_named)
+        return (struct order){
+            .mode = MODE_CHECK, .repeats = NAMED_REPEATS, .contended = NAMED_CONTENDED};
     const bool has_turn = (selected - selection->workloads.at) % REPEATED_EVERY == 0;
-    return has_turn && is_small(selected) ? SWEEP_REPEATS : 0;
+    return (struct order){.mode = MODE_CHECK,
+                          .repeats = has_turn && is_small(selected) ? SWEEP_REPEATS : 0,
+                          .contended = search->contended / (is_tiny(selected) ? TINY_SHARE : 1)};
+}
+
+/* The fewer GPU cases there are, the more each is contended. */
+static unsigned share_contention(const struct selection *selection)
+{
+    size_t cases = 0;
+    LIST_EACH(selected, &selection->workloads) {
+        LIST_EACH(variant, &selected->variants)
+            cases += (*variant)->where == ASSAY_CUDA && !is_tiny(selected);
+    }
+    return (unsigned)MAX(FEWEST_CONTENDED, MIN(ALL_CONTENDED / MAX(cases, 1), MOST_CONTENDED));
 }
 
 static bool is_dropped(struct search *search, const struct suite *suite,
@@ -193,8 +234,7 @@ static int check_case(struct search *search, const struct selected *selected,
     }
 
     struct answer answer = {0};
-    const struct order order = {.mode = MODE_CHECK,
-                                .repeats = repeats_for(session->selection, selected)};
+    const struct order order = order_for(search, selected);
     if (*suite_failed || is_dropped(search, suite, &reference_variant))
         answer = answer_of(SKIPPED_CASE, BLAME_SUITE, text_copy(SUITE_FAILED));
     else if (session_ask(session, selected, variant, order, &answer))
@@ -203,6 +243,7 @@ static int check_case(struct search *search, const struct selected *selected,
     if (answer.result == RIGHT_ANSWER) {
         search->tally.right++;
         search->tally.unfenced += answer.unfenced;
+        tally_record(&search->tally, suite, variant)->uncontended += answer.uncontended;
         count_weakness(search, selected, answer.weakness);
     } else if (session_exit_code(&answer) == EXIT_WRONG) {
         *suite_failed = answer.blame == BLAME_SUITE;
@@ -267,8 +308,10 @@ static int check_suite(struct search *search, const struct suite *suite)
         return status;
     progress_clear(&search->progress);
     printf("%-14s %-6s %4zu workloads, %5zu cases right, %zu failed; %s", suite->about->name,
-           search->tally.failed > failed ? "FAILED" : "ok", workloads, search->tally.right - right,
-           search->tally.failed - failed, known);
+           search->tally.failed > failed ? "FAILED"
+           : search->tally.right > right ? "ok"
+                                         : "none",
+           workloads, search->tally.right - right, search->tally.failed - failed, known);
     if (refused)
         printf("; it refused %zu more workloads", refused);
     putchar('\n');
@@ -283,18 +326,35 @@ static void count_lost_plugins(struct search *search)
                           EXIT_WRONG);
 }
 
-int search_session(struct session *session)
+static int add_sanitizers(struct search *search)
+{
+    const size_t failed = search->tally.failed;
+    link_stop(&search->session->link);
+    const int status = sanitize(search->session, &search->tally);
+    if (search->tally.failed > failed)
+        search->code = exit_graver(search->code, EXIT_WRONG);
+    if (search->tally.unsanitized)
+        search->code = exit_graver(search->code, EXIT_TROUBLE);
+    return status;
+}
+
+int search_session(struct session *session, bool sanitizes)
 {
     struct search search = {.session = session,
                             .progress = progress_start(session->selection, 0.0002)};
-    int status = session_open(session);
+    search.contended = share_contention(session->selection);
+    int status = session_open(session) || (sanitizes && sanitize_admit(session));
     if (!status) {
         const struct registry *registry = &session->selection->registry;
         count_lost_plugins(&search);
         for (size_t i = 0; i < registry->suites.count && !status; i++)
             status = check_suite(&search, &registry->suites.at[i]);
         progress_clear(&search.progress);
+        if (!status && sanitizes)
+            status = add_sanitizers(&search);
         tally_print(&search.tally, session->no_gpu);
+        if (!status && !search.tally.right && !search.tally.failed)
+            status = fail("no case ran, so nothing was checked");
     }
     tally_free(&search.tally);
     session_close(session);

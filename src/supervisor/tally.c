@@ -35,6 +35,10 @@ static void print_skips(const struct tally *tally, const char *no_gpu)
     LIST_EACH(record, &tally->records) {
         const char *reason;
         json_t *count;
+        if (record->uncontended)
+            printf("skipped contention in %zu cases of %s.%s: it leaves no room beside it, or "
+                   "waits for the whole GPU\n",
+                   record->uncontended, record->suite->about->name, record->variant->name);
         json_object_foreach(record->skips, reason, count) {
             print_line("skipped ",
                        text_format("%lld cases of %s.%s: %s", json_integer_value(count),
@@ -50,10 +54,35 @@ static void print_skips(const struct tally *tally, const char *no_gpu)
         print_line("skipped ", text_copy(*line));
 }
 
+/* One race is wrong in many ways, of which some show no cause. The higher, the likelier the replay
+ * of such a failure is to repeat it; 0 for what has nothing to do with a race. */
+static int race_rank(const struct answer *answer)
+{
+    static const int ranks[CAUSE_WEAK_CHECK + 1] = {[CAUSE_UNKNOWN] = 1,
+                                                    [CAUSE_RARE_CONTENTION] = 2,
+                                                    [CAUSE_INTERMITTENT] = 3,
+                                                    [CAUSE_CONTENTION] = 4};
+    return answer->result == WRONG_ANSWER ? ranks[answer->cause] : 0;
+}
+
+bool tally_is_outshone(const struct record *record, const struct answer *answer)
+{
+    LIST_EACH(other, &record->bugs) {
+        const int rank = race_rank(&other->failure.answer);
+        /* State that is kept between calls is intermittent too, and may be a second bug. */
+        const bool is_race = other->failure.answer.cause != CAUSE_INTERMITTENT || answer->cause;
+        if (race_rank(answer) && race_rank(answer) < rank && is_race)
+            return true;
+    }
+    return false;
+}
+
 static void print_bugs(const struct record *record)
 {
     LIST_EACH(bug, &record->bugs) {
         const struct failure *failure = &bug->failure;
+        if (tally_is_outshone(record, &failure->answer))
+            continue;
         print_line("\nFAILED ", case_name(&failure->workload, failure->variant));
         print_line("  ",
                    text_format("%s: %s", answer_word(&failure->answer), failure->answer.message));

@@ -18,6 +18,7 @@ struct record {
     const struct suite *suite;
     const struct assay_variant *variant;
     size_t failed, crashes;
+    size_t uncontended; /* cases */
     LIST(struct bug) bugs;
     LIST(struct answer) seen; /* only the result, blame and cause of each kind that was shrunk */
     json_t *skips;            /* a count for each reason */
@@ -29,11 +30,16 @@ struct tally {
     text_list others;  /* printable lines on each failure that is no case's */
     size_t right, failed, skipped;
     size_t without_gpu, unfenced; /* cases */
+    bool unsanitized;             /* some case could not be run under a sanitizer */
 };
 
 /* Good until another is made. */
 struct record *tally_record(struct tally *tally, const struct suite *suite,
                             const struct assay_variant *variant);
+
+/* Whether the record has a race that such a failure most likely comes of, and that is shown in its
+ * place. */
+bool tally_is_outshone(const struct record *record, const struct answer *answer);
 
 void tally_skip(struct tally *tally, struct record *record, const char *reason);
 

@@ -49,11 +49,11 @@ static int enter_answer(struct timing *timing, const struct selected *selected,
     if (answer->result != RIGHT_ANSWER)
         return enter_skip(timing, name, answer);
     const json_t *earlier = journal_find(timing->journal, name, "benchmarks");
-    if (earlier && rows_time(earlier) <= answer->measurement.time)
-        return 0;
-    return journal_add(
-        timing->journal, "benchmarks",
-        rows_timed(timing->context, &selected->workload, variant, &answer->measurement), true);
+    json_t *row = rows_timed(timing->context, &selected->workload, variant, &answer->measurement);
+    if (!earlier || rows_cost(row) < rows_cost(earlier))
+        return journal_add(timing->journal, "benchmarks", row, true);
+    json_decref(row);
+    return 0;
 }
 
 static bool reference_has_failed(const struct timing *timing, const struct selected *selected)

@@ -49,6 +49,7 @@ struct inputs {
     double roundoff; /* of the coarsest type */
     bool is_flat;    /* none has two dimensions */
     double row;      /* the longest last dimension */
+    int count;
 };
 
 static struct inputs survey(const struct assay_job *job, const struct example *example)
@@ -61,6 +62,7 @@ static struct inputs survey(const struct assay_job *job, const struct example *e
             continue;
         const double size = magnitude(buffer, example->initial[ON_HOST].buffer[i], buffer->count);
         second = fmax(second, fmin(size, inputs.largest));
+        inputs.count++;
         inputs.is_flat &= buffer->rank < 2;
         inputs.largest = fmax(inputs.largest, size);
         inputs.roundoff = fmax(inputs.roundoff, roundoff(buffer->type));
@@ -161,6 +163,47 @@ static int bound_automatically(struct workspace *workspace, struct example *exam
     return 0;
 }
 
+/* Special values are there to show overflows and slips of logic, and a right kernel rounds far
+ * worse on them: equal terms err the same way, a variance cancels to nothing, and an error in an
+ * exponent of 100 is a hundred times as large. With a third input that compounds without limit, as
+ * in attention, and any finite answer passes. */
+static void widen_for_special(const struct workspace *workspace, struct example *example, int i)
+{
+    const struct assay_buffer *output = &workspace->job.buffer[i];
+    const struct inputs inputs = survey(&workspace->job, example);
+    const double own = magnitude(output, example->expected[ON_HOST].buffer[i], example->valid[i]);
+    const double size = special_is_large(workspace->special) ? fmax(inputs.largest, 1) : 1;
+    const double sum = output->type == ASSAY_F64 ? roundoff(ASSAY_F64) : FLT_EPSILON;
+    struct assay_tolerance *tolerance = &example->tolerance[i];
+    if (!assay_format_of(output->type).exponent || !match_is_tolerant(*tolerance))
+        return;
+    const double share = fmin(0.25, fmax(32 * tolerance->relative, 8192 * sum));
+    const bool is_users = !is_automatic(output);
+    tolerance->absolute = tolerance->absolute * (is_users ? 8 * size * size : 8) +
+                          1024 * sum * (inputs.product + 8 * own);
+    tolerance->relative = fmax(tolerance->relative, share);
+    if (special_is_large(workspace->special) && inputs.count > 2)
+        tolerance->absolute = FLT_MAX / 4;
+}
+
+bool bound_overflows(const struct workspace *workspace, const struct example *example)
+{
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        struct assay_buffer output = workspace->job.buffer[i];
+        const struct assay_format format = assay_format_of(output.type);
+        if (!buffer_is_written(&output) || !format.exponent)
+            continue;
+        /* Half of the type's range: a rounding may take a right kernel past its end from there. */
+        const double most = ldexp(1, (1 << (format.exponent - 1)) - 1);
+        output.data = example->expected[ON_HOST].buffer[i];
+        for (size_t k = 0; k < example->valid[i]; k++) {
+            if (!(fabs(assay_get(&output, k)) <= most))
+                return true;
+        }
+    }
+    return false;
+}
+
 int bound_outputs(struct workspace *workspace, struct example *example)
 {
     bool has_unsigned = false;
@@ -171,6 +214,8 @@ int bound_outputs(struct workspace *workspace, struct example *example)
         if (is_automatic(&workspace->job.buffer[i]) &&
             bound_automatically(workspace, example, i, &has_unsigned))
             return -1;
+        if (workspace->special && buffer_is_written(&workspace->job.buffer[i]))
+            widen_for_special(workspace, example, i);
         /* The stand-in may be off by as much again, the other way. */
         if (workspace->stand_in)
             *tolerance = (struct assay_tolerance){

@@ -8,4 +8,7 @@
  * work buffers. */
 int bound_outputs(struct workspace *workspace, struct example *example);
 
+/* Whether a float of the expected output is not finite, or nearly too large to be. */
+bool bound_overflows(const struct workspace *workspace, const struct example *example);
+
 #endif

@@ -16,20 +16,18 @@
 /* Larger buffers get no allocations of their exact size, which are slow to make. */
 #define MOST_EXACT_BYTES ((uint64_t)256 << 10)
 
-static int call_behind_gate(struct runner *runner, unsigned calls, variant_list *ungated)
+/* A hog lasts at most this long, plus so many times a call's own time, up to the last. */
+#define HOG_NS 300e3
+#define HOG_SLOWDOWN 10
+#define MOST_HOG_NS 20e6
+enum { FIRST_HOGS = 4 };
+
+static int call_behind_gate(struct runner *runner, unsigned calls)
 {
-    const bool waits = variant_list_has(ungated, runner->variant);
-    struct round round = {.samples = calls,
-                          .gate = trace_is_profiled() ? GATE_NONE
-                                  : waits             ? GATE_BRIEF
-                                                      : GATE_FULL};
-    const int status = runner_round(runner, &round);
-    if (round.gate_failed)
-        variant_list_add(ungated, runner->variant);
-    return status;
+    return runner_round(runner, &(struct round){.samples = calls, .gate = runner_gate(runner)});
 }
 
-static int repeat(struct runner *runner, unsigned calls, variant_list *ungated)
+static int repeat(struct runner *runner, unsigned calls)
 {
     const uint64_t started = number_now();
     int status = 0;
@@ -38,26 +36,26 @@ static int repeat(struct runner *runner, unsigned calls, variant_list *ungated)
         const double affordable =
             fmax(2, 20 * runner->device->patience / fmax(runner->call_time, 1));
         const unsigned now = (unsigned)fmin(MIN(calls, ROUND_SAMPLES), affordable);
-        status = call_behind_gate(runner, now, ungated);
+        status = call_behind_gate(runner, now);
         calls -= now;
     } while (!status && calls && (double)(number_now() - started) < runner->device->patience);
     return status;
 }
 
 /* A kept answer is wrong here. The input follows from the case's own, so a failure repeats. */
-static int call_on_other_input(struct runner *runner, variant_list *ungated)
+static int call_on_other_input(struct runner *runner)
 {
     const uint64_t own = runner->workspace->job.draw;
     int status = runner_use(runner, ~own);
     if (!status)
-        status = call_behind_gate(runner, 1, ungated);
+        status = call_behind_gate(runner, 1);
     return status ? status : runner_use(runner, own);
 }
 
 static int call_placed(struct runner *runner, enum placement placement, const char *phase)
 {
     phase_during(phase_current().blame, phase);
-    const int status = runner_place(runner, placement, POISON_A);
+    const int status = runner_place(runner, placement);
     return status ? status : runner_call(runner);
 }
 
@@ -88,8 +86,31 @@ static int call_in_other_places(struct runner *runner)
     return status;
 }
 
-int checks_run(struct runner *runner, unsigned repeats, variant_list *ungated)
+/* The hog's limit is what makes room for a kernel that needs the whole of a multiprocessor. */
+static int contend(struct runner *runner, unsigned calls)
 {
+    if (!calls || !runner->device->is_gpu || trace_is_profiled())
+        return 0;
+    const struct phase before = phase_during(BLAME_VARIANT, "only under contention");
+    runner->hog_limit = fmin(HOG_NS + HOG_SLOWDOWN * runner->call_time, MOST_HOG_NS);
+
+    /* Where no hog has stayed, more would only cost their limit each. */
+    const unsigned first = MIN(calls, FIRST_HOGS);
+    int status = call_behind_gate(runner, first);
+    if (!status && calls > first &&
+        (runner->hogs_left < runner->hogs || runner_gate(runner) == GATE_BRIEF))
+        status = repeat(runner, runner->hogs_left < runner->hogs ? calls - first
+                                                                 : MIN(calls - first, FIRST_HOGS));
+    if (status)
+        return status;
+    runner->hog_limit = 0;
+    phase_enter(before);
+    return 0;
+}
+
+int checks_run(struct runner *runner, const struct order *order)
+{
+    const unsigned repeats = order->repeats;
     const bool is_spared = runner->side == ON_HOST && !repeats;
     const bool is_reference = runner->variant == &reference_variant;
     const uint64_t cost = job_traffic(&runner->job).cost;
@@ -98,10 +119,15 @@ int checks_run(struct runner *runner, unsigned repeats, variant_list *ungated)
         return runner_call(runner);
 
     int status = runner_call_alone(runner);
-    if (status || (status = runner_place(runner, GUARDED, POISON_B)) ||
-        (status = repeat(runner, repeats + 1, ungated)))
+    if (status)
         return status;
-    if (example_can_vary(runner->workspace) && (status = call_on_other_input(runner, ungated)))
+    runner_poison_around_inputs(runner, POISON_B, POISON_B);
+    if ((status = repeat(runner, repeats + 1)))
         return status;
+    if (example_can_vary(runner->workspace) && (status = call_on_other_input(runner)))
+        return status;
+    if ((status = contend(runner, order->contended)))
+        return status;
+    runner_poison_around_inputs(runner, POISON_A, POISON_A);
     return call_in_other_places(runner);
 }

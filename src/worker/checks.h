@@ -4,9 +4,9 @@
 
 #include "worker/runner.h"
 
-/* `repeats` asks for further calls; past the first ROUND_SAMPLES, only while the device's patience
- * lasts. `ungated` lists the variants that wait for the GPU, and may gain this one. */
-int checks_run(struct runner *runner, unsigned repeats, variant_list *ungated);
+/* Past the first ROUND_SAMPLES of each, the order's repeats and contended calls are made only while
+ * the device's patience lasts. */
+int checks_run(struct runner *runner, const struct order *order);
 
 /* Whether checks_run would put the inputs beside unmapped pages, on a device that can. */
 bool checks_want_fences(const struct assay_job *job);

@@ -58,7 +58,7 @@ static struct guarded_call call_on(const struct workspace *workspace, uint64_t d
             continue;
         struct span *span = &call.spans.at[call.spans.count++];
         *span = workspace_span(workspace, i, data[i]);
-        span->poison = POISON_REFERENCE;
+        span->poison = span->poison_before = POISON_REFERENCE;
         span->source = data[i];
     }
     call.job = workspace_job(workspace, data, draw);
@@ -101,7 +101,7 @@ static int make_input(const struct workspace *workspace, struct example *example
     host->ops->prepare(host, &call.spans);
     for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS && !job->file; i++) {
         if (buffer_is_read(&job->buffer[i]))
-            stock_fill(&job->buffer[i], job->draw, i);
+            stock_fill(&job->buffer[i], job->draw, i, workspace->special);
     }
     void (*hook)(const struct assay_job *) =
         job->file ? workspace->suite->load : workspace->suite->fill;
@@ -153,7 +153,7 @@ static int judge_reference(const struct workspace *workspace, const struct guard
     const char *why = workspace->suite->judge(&call->job, &call->job);
     fp_mode_reset();
     return why ? blame_suite(
-                     failure, CAUSE_UNKNOWN,
+                     failure, CAUSE_JUDGE_REFUSES,
                      text_format("the suite's judge refuses the reference's own answer: %s", why))
                : check_guards(workspace->device[ON_HOST], call, "the suite's judge hook", failure);
 }
@@ -282,5 +282,5 @@ struct example *example_get(struct workspace *workspace, uint64_t draw, enum sid
 
 bool example_can_vary(const struct workspace *workspace)
 {
-    return !workspace->job.file && job_traffic(&workspace->job).read;
+    return !workspace->job.file && !workspace->special && job_traffic(&workspace->job).read;
 }

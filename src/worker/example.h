@@ -12,7 +12,7 @@
 struct example *example_get(struct workspace *workspace, uint64_t draw, enum side side,
                             struct answer *failure);
 
-/* Whether other draws give other inputs. They do not for a generator, nor for a file. */
+/* Whether other draws give other inputs. They do not for a generator, a file or special values. */
 bool example_can_vary(const struct workspace *workspace);
 
 /* Of the buffers of an arena in the host's memory that `counts`, as docs/commands.md defines it. */

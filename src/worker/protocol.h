@@ -13,13 +13,14 @@
 #define SIGNAL_ORPHANED (SIGRTMIN + 1)
 
 enum mode {
-    MODE_LOAD,    /* `name` is a plug-in's path. The payload describes it: plugin/description.h */
-    MODE_PLAN,    /* `name` is a suite, whose plan hook gets `job`. The payload is the job after */
-    MODE_VOUCH,   /* `name` is a suite, whose reference is held to known answers */
-    MODE_TIME,    /* from here on, `name` is a case */
-    MODE_CHECK,   /* many calls, with no timing */
-    MODE_EMIT,    /* writes the output */
-    MODE_PROFILE, /* one call in an NVTX range named like the case */
+    MODE_LOAD,     /* `name` is a plug-in's path. The payload describes it: plugin/description.h */
+    MODE_PLAN,     /* `name` is a suite, whose plan hook gets `job`. The payload is the job after */
+    MODE_VOUCH,    /* `name` is a suite, whose reference is held to known answers */
+    MODE_TIME,     /* from here on, `name` is a case */
+    MODE_CHECK,    /* many calls, with no timing */
+    MODE_SANITIZE, /* one bare call, for a sanitizer to watch */
+    MODE_EMIT,     /* writes the output */
+    MODE_PROFILE,  /* one call in an NVTX range named like the case */
 };
 
 struct order {
@@ -30,6 +31,7 @@ struct order {
     bool stand_in;        /* the suite's stand-in makes the expected output */
     bool lean;            /* memory holds only one input and its answer at a time */
     unsigned repeats;     /* check: further calls, for faults that strike now and then */
+    unsigned contended;   /* check, on a GPU: calls beside a hog */
     struct assay_job job; /* plan */
 };
 
@@ -55,6 +57,12 @@ enum cause {
     CAUSE_KEPT_ANSWER,
     CAUSE_UNTIMED_WORK,
     CAUSE_FP_MODE,
+    CAUSE_PLACEMENT,
+    CAUSE_SHARED_MEMORY,
+    CAUSE_CONTENTION,
+    CAUSE_RARE_CONTENTION, /* too seldom to shrink */
+    CAUSE_SANITIZER,
+    CAUSE_JUDGE_REFUSES, /* the reference's own answer */
     CAUSE_WEAK_CHECK,
 };
 
@@ -68,6 +76,7 @@ struct answer {
     bool ends_worker; /* the worker is not fit for another case */
     bool misfit;      /* skipped for want of memory */
     bool unfenced;    /* check: the device cannot put inputs beside unmapped pages */
+    bool uncontended; /* check: no hog stayed beside any of its calls */
     char *weakness;   /* check: NULL, or why this workload's check proves nothing */
 
     double reference_time;          /* check: ns of one run of the reference */

@@ -84,10 +84,10 @@ static int move_to_fence(struct runner *runner, int i, enum placement placement)
     return 0;
 }
 
-int runner_place(struct runner *runner, enum placement placement, enum pattern poison)
+int runner_place(struct runner *runner, enum placement placement)
 {
     release_prepared(runner->workspace);
-    runner->around_inputs = poison;
+    runner->placement = placement;
     runner->inputs_in_place = false;
     for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         struct assay_buffer *buffer = &runner->job.buffer[i];
@@ -217,8 +217,7 @@ static void start(struct runner *runner, struct workspace *workspace,
 
 static int take_buffers(struct runner *runner)
 {
-    if (workspace_make_room(runner->workspace, runner->side) ||
-        runner_place(runner, GUARDED, POISON_A))
+    if (workspace_make_room(runner->workspace, runner->side) || runner_place(runner, GUARDED))
         return -1;
     return runner->variant->scratch ? make_scratch(runner) : 0;
 }
@@ -287,11 +286,13 @@ static int fill_buffers(struct runner *runner)
     const enum pattern pattern = runner->calls % 2 ? POISON_B : POISON_A;
     for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
         struct span *span = &runner->span[i];
-        if (is_input(runner, i))
-            span->poison = match_pattern(runner->around_inputs, span->type);
-        else if (span->data)
-            span->poison =
+        if (is_input(runner, i)) {
+            span->poison_before = match_pattern(runner->before_inputs, span->type);
+            span->poison = match_pattern(runner->after_inputs, span->type);
+        } else if (span->data) {
+            span->poison = span->poison_before =
                 runner->zeroed ? 0 : match_pattern(pattern, i == SCRATCH ? ASSAY_F32 : span->type);
+        }
     }
     const struct spans spans = gather(runner, runner->example,
                                       runner->inputs_in_place ? OUTPUTS : INPUTS | OUTPUTS, false);
@@ -365,6 +366,27 @@ static int finish_apart(struct runner *runner, unsigned sample)
                : verify(runner, sample, OUTPUTS, false);
 }
 
+/* The last thing before the call, since any other kernel may use that memory as its L1. */
+static int disturb(struct runner *runner, unsigned sample)
+{
+    static unsigned salt;
+    struct device *device = runner->device;
+    const enum shared_fill fill = runner->shared      ? runner->shared
+                                  : runner->calls % 2 ? SHARED_NAN
+                                                      : SHARED_HUGE;
+    if (!device->is_gpu || device->round->timed)
+        return 0;
+    if (device->ops->fill_shared(device, fill, runner->calls / 2))
+        return -1;
+    return runner->hog_limit > 0 ? device->ops->start_hog(device, sample, salt++, runner->hog_limit)
+                                 : 0;
+}
+
+static int calm(struct runner *runner, unsigned sample)
+{
+    return runner->hog_limit > 0 ? runner->device->ops->stop_hog(runner->device, sample) : 0;
+}
+
 /* Two fingerprints, one as soon as the call ends and one a whole comparison later, differ where
  * some of its work was left running. The host's inputs stay, and are verified once a round. */
 static int take_sample(struct runner *runner, unsigned sample)
@@ -373,11 +395,11 @@ static int take_sample(struct runner *runner, unsigned sample)
     const bool apart = runner->finish_apart;
     const int first_verified = apart ? INPUTS : device->is_gpu ? INPUTS | OUTPUTS : OUTPUTS;
     runner->calls++;
-    if (fill_buffers(runner))
+    if (fill_buffers(runner) || disturb(runner, sample))
         return -1;
     const struct spans outputs = gather(runner, runner->example, OUTPUTS, false);
     int status = run_between_marks(runner, sample);
-    if (!status && (device->ops->fingerprint(device, &outputs, sample, 0) ||
+    if (!status && (device->ops->fingerprint(device, &outputs, sample, 0) || calm(runner, sample) ||
                     verify(runner, sample, first_verified, apart) ||
                     device->ops->fingerprint(device, &outputs, sample, 1)))
         status = -1;
@@ -411,6 +433,13 @@ static bool is_wrong(struct runner *runner, const struct sample *sample, bool on
 /* An input that was changed comes first, since it explains wrong outputs. */
 static int examine(struct runner *runner, const struct round *round)
 {
+    runner->wrong_calls = 0;
+    for (unsigned i = 0; i < round->samples; i++) {
+        runner->wrong_calls += is_wrong(runner, &round->sample[i], false);
+        runner->hogs += runner->hog_limit > 0;
+        runner->hogs_left += round->sample[i].hog_left;
+    }
+    runner->finding = (struct finding){.fp_mode = runner->finding.fp_mode};
     for (int only_inputs = 1; only_inputs >= 0; only_inputs--) {
         for (unsigned i = 0; i < round->samples; i++) {
             if (is_wrong(runner, &round->sample[i], only_inputs))
@@ -464,7 +493,15 @@ static int take_judged_round(struct runner *runner, struct round *round)
             single.gate = GATE_BRIEF;
         }
     }
+    runner->wrong_calls = status == WRONG;
     return status;
+}
+
+enum gate runner_gate(const struct runner *runner)
+{
+    if (trace_is_profiled())
+        return GATE_NONE;
+    return variant_list_has(&runner->workspace->waiting, runner->variant) ? GATE_BRIEF : GATE_FULL;
 }
 
 int runner_round(struct runner *runner, struct round *round)
@@ -473,6 +510,8 @@ int runner_round(struct runner *runner, struct round *round)
     const uint64_t started = number_now();
     if (!status)
         status = runner->judges ? take_judged_round(runner, round) : take_round(runner, round);
+    if (round->gate == GATE_FULL && round->gate_failed)
+        variant_list_add(&runner->workspace->waiting, runner->variant);
     runner->call_time = (double)(number_now() - started) / round->samples;
     return status;
 }
@@ -489,6 +528,28 @@ int runner_call_alone(struct runner *runner)
     const int status = runner_call(runner);
     runner->isolated = was_isolated;
     return status;
+}
+
+int runner_call_bare(struct runner *runner)
+{
+    struct device *device = runner->device;
+    struct span *scratch = &runner->span[SCRATCH];
+    if (scratch->data) {
+        release(runner, SCRATCH);
+        scratch->before = scratch->after = 0;
+        if (allocate(runner, SCRATCH))
+            return -1;
+        runner->job.scratch = scratch->data;
+    }
+    int status = runner_place(runner, EXACT);
+    if (!status)
+        status = keep_prepared(runner);
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS && !status; i++) {
+        const uint8_t *initial = runner->example->initial[runner->side].buffer[i];
+        if (initial)
+            status = device->ops->copy(device, runner->span[i].data, initial, runner->span[i].size);
+    }
+    return status ? status : run_isolated(runner);
 }
 
 bool runner_outputs_match(struct runner *runner, const struct example *example)

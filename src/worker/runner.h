@@ -36,20 +36,25 @@ struct runner {
     bool inputs_in_place;
     bool makes;  /* it makes the example's answer, so its outputs are not compared */
     bool judges; /* some output is unordered or judged, which takes the host after each call */
-    enum pattern around_inputs;
+    enum placement placement;
+    enum pattern before_inputs, after_inputs;
     uint64_t prepared_constants; /* their checksum when `prepare` was called */
     float worst_error;           /* of all calls, as a share of its bound */
     unsigned calls;
+    unsigned wrong_calls;     /* in the last round; at least 1 where it was wrong */
+    unsigned hogs, hogs_left; /* how many ran beside its calls, and gave up before the call ended */
     double call_time; /* ns of the wall clock that a call of the last round took, with its checks */
 
     struct finding finding;
     struct answer failure;
 
     /* Each changes how calls are made, until it is cleared. */
-    bool zeroed;       /* outputs and scratch start as zeros, not as poison */
-    bool isolated;     /* the whole device is idle before and after the call */
-    bool finish_apart; /* `finish` comes after the clock stops, and sees zeros for inputs */
-    const char *range; /* an NVTX range around the call alone */
+    enum shared_fill shared; /* in place of the two poisons, which take turns in untimed calls */
+    double hog_limit;        /* above 0, a hog runs beside each call for at most so many ns */
+    bool zeroed;             /* outputs and scratch start as zeros, not as poison */
+    bool isolated;           /* the whole device is idle before and after the call */
+    bool finish_apart;       /* `finish` comes after the clock stops, and sees zeros for inputs */
+    const char *range;       /* an NVTX range around the call alone */
 };
 
 /* Asks the variant for its scratch, and places the workload's own input. Close the runner even
@@ -66,8 +71,19 @@ void runner_close(struct runner *runner);
 /* Later calls get the input of this draw. */
 int runner_use(struct runner *runner, uint64_t draw);
 
-/* Later calls get their buffers so placed, with that poison around the inputs. */
-int runner_place(struct runner *runner, enum placement placement, enum pattern poison);
+/* Later calls get their buffers so placed. */
+int runner_place(struct runner *runner, enum placement placement);
+
+static inline void runner_poison_around_inputs(struct runner *runner, enum pattern before,
+                                               enum pattern after)
+{
+    runner->before_inputs = before;
+    runner->after_inputs = after;
+    runner->inputs_in_place = false;
+}
+
+/* For an untimed round: one that does not keep a variant which waits for the GPU waiting long. */
+enum gate runner_gate(const struct runner *runner);
 
 /* round->samples calls. On the host, the round is cut short at a wrong one. */
 int runner_round(struct runner *runner, struct round *round);
@@ -77,6 +93,10 @@ int runner_call(struct runner *runner);
 
 /* Likewise, and isolated. This suits a first call, which may compile or allocate. */
 int runner_call_alone(struct runner *runner);
+
+/* One call on allocations of their exact size, of which only the inputs are written, and with no
+ * check: all that is left to a sanitizer. */
+int runner_call_bare(struct runner *runner);
 
 /* Whether the outputs, as they now are, pass for the example's. */
 bool runner_outputs_match(struct runner *runner, const struct example *example);

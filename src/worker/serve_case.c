@@ -2,6 +2,7 @@
 
 #include "base/fp_mode.h"
 #include "plugin/registry.h"
+#include "worker/bound.h"
 #include "worker/checks.h"
 #include "worker/diagnose.h"
 #include "worker/emit.h"
@@ -97,12 +98,17 @@ static int call_and_emit(const struct worker *worker, struct runner *runner, boo
 static int call_variant(struct worker *worker, struct runner *runner, const struct order *order,
                         struct answer *answer)
 {
+    int status;
     switch (order->mode) {
     case MODE_TIME:
         return measure(runner, order->once, &answer->measurement);
     case MODE_CHECK:
         answer->unfenced = !runner->device->can_fence && checks_want_fences(&runner->job);
-        return checks_run(runner, order->repeats, &worker->ungated);
+        status = checks_run(runner, order);
+        answer->uncontended = runner->hogs && runner->hogs_left == runner->hogs;
+        return status;
+    case MODE_SANITIZE:
+        return runner_call_bare(runner);
     case MODE_PROFILE:
         return profile(runner, order->name);
     default:
@@ -161,6 +167,25 @@ static struct device *device_of(const struct workspace *workspace,
     return workspace->device[variant->where == ASSAY_CUDA ? ON_GPU : ON_HOST];
 }
 
+/* Special values may have no usable answer. `answer` has the suite's failure where there is no
+ * example, and is replaced. */
+static bool is_left_out(const struct workspace *workspace, const struct example *example,
+                        struct answer *answer)
+{
+    const char *why =
+        !example ? (answer->cause == CAUSE_JUDGE_REFUSES
+                        ? "the suite's judge refuses the right answer for these special values"
+                        : NULL)
+        : bound_overflows(workspace, example)
+            ? "the right answer for these special values overflows, or is undefined"
+            : NULL;
+    if (why) {
+        answer_free(answer);
+        *answer = answer_of(SKIPPED_CASE, BLAME_SUITE, text_copy(why));
+    }
+    return why;
+}
+
 /* With the workload in hand. */
 static struct answer serve(struct worker *worker, const struct assay_variant *variant,
                            struct device *device, const struct order *order)
@@ -175,6 +200,8 @@ static struct answer serve(struct worker *worker, const struct assay_variant *va
             return answer;
     }
     const struct example *example = example_get(workspace, workspace->job.draw, ON_HOST, &answer);
+    if (workspace->special && order->mode != MODE_EMIT && is_left_out(workspace, example, &answer))
+        return answer;
     if (!example)
         return answer;
     if (order->mode == MODE_EMIT && variant == &reference_variant)

@@ -4,7 +4,10 @@
 #define WORKER_STOCK_H
 
 #include "assay.h"
+#include "case/special.h"
 
-void stock_fill(const struct assay_buffer *buffer, uint64_t draw, unsigned slot);
+/* Special values keep within a stock's bounds, and leave a constant buffer as it always is. */
+void stock_fill(const struct assay_buffer *buffer, uint64_t draw, unsigned slot,
+                enum special special);
 
 #endif

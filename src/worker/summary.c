@@ -20,9 +20,11 @@ static void add_times(struct measurement *measurement, const struct samples *sam
         measurement->quantiles[i] = rint(stats_quantile(times, samples->count, fraction));
     }
     double sum = 0;
+    double waits = 0;
     size_t slow = 0;
     for (size_t i = 0; i < samples->count; i++) {
         sum += times[i];
+        waits += samples->series[WAITS][i];
         slow += times[i] > 2 * samples->median + JITTER_NS;
     }
 
@@ -39,7 +41,8 @@ static void add_times(struct measurement *measurement, const struct samples *sam
             100. * (double)slow / (double)samples->count,
             measurement->mean_time / measurement->time);
 
-    const double wait = rint(samples_median(samples, WAITS));
+    /* Where only some of the calls waited, the median would say that none did. */
+    const double wait = rint(fmax(samples_median(samples, WAITS), waits / (double)samples->count));
     if (wait > 0.05 * measurement->time) {
         measurement->wait_time = wait;
         measurement_note(measurement, "other jobs took its cores");

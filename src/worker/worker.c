@@ -116,5 +116,4 @@ void worker_close(struct worker *worker)
 {
     workspace_close(&worker->workspace);
     free(worker->set_up.at);
-    free(worker->ungated.at);
 }

@@ -14,7 +14,6 @@ struct worker {
 
     struct workspace workspace;
     variant_list set_up;
-    variant_list ungated; /* those that make the gate give up */
 };
 
 /* Makes standard output go to standard error, so that what a plug-in prints mixes with no result.

@@ -53,6 +53,7 @@ void workspace_take(struct workspace *workspace, const struct workload *workload
     workspace->suite = workload->suite->about;
     workspace->job = *job;
     workspace->job.misuse = phase_misuse;
+    workspace->special = workload_special(workload);
     workspace->lean = lean;
     workspace->stand_in = stand_in;
 
@@ -69,6 +70,7 @@ void workspace_take(struct workspace *workspace, const struct workload *workload
 
 void workspace_close(struct workspace *workspace)
 {
+    free(workspace->waiting.at);
     workspace_forget(workspace);
     release_all(workspace);
     for (enum side side = 0; side < SIDES; side++) {

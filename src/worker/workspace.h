@@ -52,7 +52,8 @@ struct workspace {
 
     char *name; /* of the workload; NULL where there is none */
     const struct assay_suite *suite;
-    struct assay_job job;                 /* planned; it points at no data */
+    struct assay_job job; /* planned; it points at no data */
+    enum special special;
     bool lean;                            /* memory is short, so `own` holds each example in turn */
     const struct assay_variant *stand_in; /* NULL, or what takes the reference's place */
     struct runner *prepared;              /* the one whose `prepare` awaits its `release` */
@@ -62,6 +63,7 @@ struct workspace {
     struct ceiling ceiling;
     double transfer_time;
 
+    variant_list waiting;            /* the variants that have made the gate give up */
     double peaks[ASSAY_MATH_I8 + 1]; /* as measured so far */
 };
 

@@ -83,6 +83,7 @@ static const struct assay_suite suites[] = {
         .load = assay_load_bytes,
         .reference = reference,
         .vouch = vouch32,
+        .special_values = true,
     },
     {
         .name = "hash64",
@@ -94,6 +95,7 @@ static const struct assay_suite suites[] = {
         .load = assay_load_bytes,
         .reference = reference,
         .vouch = vouch64,
+        .special_values = true,
     },
 };
 

@@ -99,6 +99,7 @@ static const char *vouch(void)
     .load = assay_load_bytes,                                                       \
     .reference = reference,                                                         \
     .vouch = vouch,                                                                 \
+    .special_values = true,                                                         \
 }
 /* clang-format on */
 

@@ -131,7 +131,7 @@ static const char *vouch128(void)
 }
 
 /* The awkward lengths end in each kind of tail, and lie on each side of the kernels' choices: under
- * a block, whole blocks, and too long for a tile or for shared memory. */
+ * a block, whole blocks, and too long for a tile, for shared memory or for 16 bits. */
 /* clang-format off */
 #define SUITE(bits, function) {                                                              \
     .name = "murmur" #bits,                                                                  \
@@ -139,8 +139,8 @@ static const char *vouch128(void)
     .params = {                                                                              \
         {.name = "len", .preset = "16", .words = "skewed,lines",                             \
          .max = UINT64_C(1) << 47, .ranges = true, .with_input = "lines",                    \
-         .awkward = "1,3,4,6,8,11,13,25,31,48,256,4099,8209,47111,"                          \
-                    "0-3,0-40,7-7,32-32,8-128,64-512,0-16000",                               \
+         .awkward = "1,3,4,6,8,11,13,25,31,48,256,4099,8209,47111,65541,"                    \
+                    "0-3,0-40,7-7,32-32,8-128,64-512,0-16000,0-140000",                      \
          .help = "bytes a key: fixed, or a range with offsets"},                             \
         {.name = "seed", .max = UINT32_MAX, .awkward = "1,0x80000000,0xffffffff",            \
          .help = "the hash's initial state"},                                                \
@@ -154,6 +154,7 @@ static const char *vouch128(void)
     .load = load,                                                                            \
     .reference = reference##bits,                                                            \
     .vouch = vouch##bits,                                                                    \
+    .special_values = true,                                                                  \
 }
 /* clang-format on */
 

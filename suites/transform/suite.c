@@ -101,6 +101,7 @@ static const struct assay_suite suites[] = {{
     .fill = fill,
     .reference = reference,
     .vouch = vouch,
+    .special_values = true,
 }};
 
 static int run_cpu(const struct assay_job *job)

@@ -18,6 +18,8 @@ static const char *plan(struct assay_job *job)
 
 static const char *plan_vast(struct assay_job *job)
 {
+    job->unit = 4;
+    job->items = job->size / 4;
     assay_declare(job, OUT, "out", ASSAY_OUT, ASSAY_U8, (size_t)1 << 50);
     return NULL;
 }

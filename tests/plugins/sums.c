@@ -73,27 +73,31 @@ static int by_blocks(const struct assay_job *job)
 }
 
 /* Softmax, and a row less its mean over its deviation, as `real` computes them. */
-#define ROWS(name, real, exponential, root)                                                     \
-    static void name(const struct assay_job *job)                                               \
-    {                                                                                           \
-        const struct assay_buffer *x = ASSAY_BUFFER(job, "x");                                  \
-        const struct assay_buffer *y = ASSAY_BUFFER(job, "y");                                  \
-        const size_t cols = assay_axis(job, "cols");                                            \
-        const bool is_softmax = assay_value_of(job, "op").word == 0;                            \
-        for (size_t row = 0; row < x->count; row += cols) {                                     \
-            real sum = 0;                                                                       \
-            real squares = 0;                                                                   \
-            for (size_t i = row; i < row + cols; i++)                                           \
-                sum += is_softmax ? exponential((real)assay_get(x, i)) : (real)assay_get(x, i); \
-            const real mean = sum / (real)cols;                                                 \
-            for (size_t i = row; i < row + cols; i++)                                           \
-                squares += ((real)assay_get(x, i) - mean) * ((real)assay_get(x, i) - mean);     \
-            const real deviation = root(squares / (real)cols + (real)1e-5);                     \
-            for (size_t i = row; i < row + cols; i++)                                           \
-                assay_set(y, i,                                                                 \
-                          is_softmax ? exponential((real)assay_get(x, i)) / sum                 \
-                                     : ((real)assay_get(x, i) - mean) / deviation);             \
-        }                                                                                       \
+#define ROWS(name, real, exponential, root)                                                 \
+    static void name(const struct assay_job *job)                                           \
+    {                                                                                       \
+        const struct assay_buffer *x = ASSAY_BUFFER(job, "x");                              \
+        const struct assay_buffer *y = ASSAY_BUFFER(job, "y");                              \
+        const size_t cols = assay_axis(job, "cols");                                        \
+        const bool is_softmax = assay_value_of(job, "op").word == 0;                        \
+        for (size_t row = 0; row < x->count; row += cols) {                                 \
+            real sum = 0;                                                                   \
+            real squares = 0;                                                               \
+            real most = -INFINITY;                                                          \
+            for (size_t i = row; i < row + cols; i++)                                       \
+                most = (real)fmax(most, assay_get(x, i));                                   \
+            for (size_t i = row; i < row + cols; i++)                                       \
+                sum += is_softmax ? exponential((real)assay_get(x, i) - most)               \
+                                  : (real)assay_get(x, i);                                  \
+            const real mean = sum / (real)cols;                                             \
+            for (size_t i = row; i < row + cols; i++)                                       \
+                squares += ((real)assay_get(x, i) - mean) * ((real)assay_get(x, i) - mean); \
+            const real deviation = root(squares / (real)cols + (real)1e-5);                 \
+            for (size_t i = row; i < row + cols; i++)                                       \
+                assay_set(y, i,                                                             \
+                          is_softmax ? exponential((real)assay_get(x, i) - most) / sum      \
+                                     : ((real)assay_get(x, i) - mean) / deviation);         \
+        }                                                                                   \
     }
 ROWS(rows_reference, double, exp, sqrt)
 ROWS(rows_in_floats, float, expf, sqrtf)

@@ -1,0 +1,25 @@
+#include "check/specials.h"
+
+/* A suite that has not asked may take only what its own `fill` makes, and its judge may have a
+ * tolerance that suits only the usual sizes. */
+static bool takes(const struct suite *suite, enum special special)
+{
+    return suite->about->special_values || (suite->signature && !suite->has_fill &&
+                                            !(suite->has_judge && special_is_large(special)));
+}
+
+workload_list specials_of(struct workload workload)
+{
+    const int slot = workload.suite->draw_slot;
+    workload_list list = {0};
+    struct assay_job job;
+    if (workload.input || workload_is_given(&workload, slot) || workload_plan(&workload, &job) ||
+        !job_traffic(&job).read)
+        return list;
+    for (enum special special = SPECIAL_ZEROS; special < SPECIALS_END; special++) {
+        workload.value[slot] = (struct assay_value){.word = (int)(special - SPECIAL_ZEROS)};
+        if (takes(workload.suite, special))
+            LIST_ADD(&list, workload);
+    }
+    return list;
+}
