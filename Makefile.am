@@ -4,7 +4,8 @@ bin_PROGRAMS = assay
 lib_LIBRARIES = libassay-kernels.a
 noinst_LIBRARIES = libreference.a
 include_HEADERS = include/assay.h
-pkginclude_HEADERS = include/assay/kernels.h include/assay/threefry.h
+pkginclude_HEADERS = include/assay/kernels.h include/assay/threefry.h \
+	include/assay/hooks.h include/assay/types.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = assay.pc assay-kernels.pc
 completiondir = $(datadir)/bash-completion/completions
@@ -19,6 +20,7 @@ check_DATA =
 TESTS =
 EXTRA_DIST = bootstrap docs scripts $(notdir $(wildcard $(srcdir)/*.md)) \
 	examples/murmur32.c examples/sigmoid.cu examples/day-of-year.cu \
+	examples/rmsnorm.cu examples/gemm.cu examples/compact.cu \
 	examples/library-cpu.c examples/library-cuda.c
 CLEANFILES = assay.1 build-info.h $(filter %.so,$(check_DATA))
 

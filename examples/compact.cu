@@ -1,7 +1,8 @@
 /* An answer of any length, in any order: keeps the positive elements, with an atomic for each warp.
  *
- *   nvcc -O3 -arch=native -shared -Xcompiler -fPIC $(pkg-config --cflags assay) -o compact.so
- * compact.cu assay run compact --plugin ./compact.so
+ *   nvcc -O3 -arch=native -shared -Xcompiler -fPIC $(pkg-config --cflags assay) \
+ *       -o compact.so compact.cu
+ *   assay run compact --plugin ./compact.so
  */
 #include <assay.h>
 

@@ -1,7 +1,8 @@
 /* Shapes and three types: RMSNorm, with a block for each row.
  *
- *   nvcc -O3 -arch=native -shared -Xcompiler -fPIC $(pkg-config --cflags assay) -o rmsnorm.so
- * rmsnorm.cu assay run rmsnorm --plugin ./rmsnorm.so -p rows=4096 -p cols=512..8192
+ *   nvcc -O3 -arch=native -shared -Xcompiler -fPIC $(pkg-config --cflags assay) \
+ *       -o rmsnorm.so rmsnorm.cu
+ *   assay run rmsnorm --plugin ./rmsnorm.so -p rows=4096 -p cols=512..8192
  */
 #include <assay.h>
 #include <cub/block/block_reduce.cuh>

@@ -97,6 +97,8 @@ libharness_a_SOURCES = \
 	src/regression/history.h \
 	src/regression/merge.c \
 	src/regression/merge.h \
+	src/regression/scope_params.c \
+	src/regression/scope_params.h \
 	src/regression/scope.c \
 	src/regression/scope.h \
 	src/regression/series.c \
@@ -115,8 +117,16 @@ libharness_a_SOURCES = \
 	src/render/markdown.c \
 	src/render/parts.c \
 	src/render/parts.h \
+	src/render/plot.c \
+	src/render/plot.h \
 	src/render/render.h \
+	src/render/roofline.c \
+	src/render/roofline.h \
+	src/render/swept.c \
+	src/render/swept.h \
 	src/render/table.c \
+	src/render/throughput.c \
+	src/render/throughput.h \
 	src/render/verdicts.c \
 	src/render/verdicts.h \
 	src/render/view.c \
@@ -134,6 +144,8 @@ libharness_a_SOURCES = \
 	src/report/measurement.h \
 	src/report/outcome.c \
 	src/report/outcome.h \
+	src/report/params.c \
+	src/report/params.h \
 	src/report/report.c \
 	src/report/report.h \
 	src/report/row_figures.h \

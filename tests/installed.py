@@ -22,6 +22,13 @@ CC = shlex.split(os.environ["ASSAY_CC"])
 NVCC = shlex.split(os.environ["ASSAY_NVCC"])
 COMMANDS = ["list", "devices", "run", "check", "emit", "profile"]
 COMMANDS += ["compare", "report", "accept", "merge"]
+# Of each example that has axes, a -p for a workload that is quick to run.
+SMALL = {
+    "sigmoid": "n=65537",
+    "rmsnorm": "rows,cols=777",
+    "gemm": "m,n,k=130",
+    "compact": "n=65537",
+}
 
 needs_cuda = unittest.skipUnless(NVCC, "built without CUDA")
 
@@ -56,20 +63,30 @@ class Plugins(Installed):
             text = text.replace(*change)
         (self.folder / example).write_text(text)
         compiler = [*NVCC, "-Xcompiler", "-fPIC"] if example.endswith(".cu") else [*CC, "-fPIC"]
-        self.output(*compiler, "-shared", *flags("assay"), "-o", "plugin.so", example)
+        libraries = ["-lcublas"] if "cublas" in text else []
+        self.output(*compiler, "-shared", *flags("assay"), "-o", "plugin.so", example, *libraries)
         return "--plugin", "./plugin.so"
 
     def timed(self, suite, plugin):
-        rows = self.report(suite, "-p", "size=64Ki", *plugin)["benchmarks"]
+        workload = SMALL.get(suite, "size=64Ki")
+        rows = self.report(suite, "-p", workload, *plugin)["benchmarks"]
         return {row["variant"] for row in rows}
 
-    def on_gpu(self, suite, *fault):
-        faulty = self.build(f"{suite}.cu", *fault)
+    def on_gpu(self, suite, *fault, variants=("cuda",)):
+        """The fault is in the first of the variants."""
+        self.assertIn(fault[0], (EXAMPLES / f"{suite}.cu").read_text())
         self.need_gpu()
-        self.assay("check", suite, *faulty, code=1)
         plugin = self.build(f"{suite}.cu")
         self.assay("check", suite, *plugin)
-        self.assertEqual(self.timed(suite, plugin), {"reference", "cuda"})
+        self.assertEqual(self.timed(suite, plugin), {"reference", *variants})
+
+        faulty = self.build(f"{suite}.cu", *fault)
+        self.assay("check", suite, "--variant", variants[0], *faulty, code=1)
+        made = self.report(suite, "-p", SMALL.get(suite, "size=64Ki"), *faulty, code=1)
+        self.assertEqual(
+            {(failure["name"].split(".")[1], failure["kind"]) for failure in made["failures"]},
+            {(variants[0], "wrong")},
+        )
 
     def test_murmur32_is_checked_and_timed_beside_the_built_in_variants(self):
         plugin = self.build("murmur32.c")
@@ -83,14 +100,26 @@ class Plugins(Installed):
 
     @needs_cuda
     def test_cuda_examples_load_and_run_their_references(self):
-        for suite in "sigmoid", "day-of-year":
+        for suite in "day-of-year", *SMALL:
             plugin = self.build(f"{suite}.cu")
             self.assay("check", suite, "--device", "none", *plugin)
             self.assertIn("reference", self.timed(suite, plugin))
 
     @needs_cuda
     def test_sigmoid_passes_on_a_gpu_only_within_its_tolerance(self):
-        self.on_gpu("sigmoid", "relative = 4e-6", "relative = 1e-9")
+        self.on_gpu("sigmoid", "(1 + __expf", "(1.001f + __expf")
+
+    @needs_cuda
+    def test_rmsnorm_passes_on_a_gpu_only_with_the_whole_sum(self):
+        self.on_gpu("rmsnorm", "squares += float(x[i])", "squares = float(x[i])")
+
+    @needs_cuda
+    def test_gemm_passes_on_a_gpu_only_with_the_last_step_of_k(self):
+        self.on_gpu("gemm", "a_step < k ?", "a_step + 1 < k ?", variants=("tiled", "cublas"))
+
+    @needs_cuda
+    def test_compact_passes_on_a_gpu_only_with_every_element(self):
+        self.on_gpu("compact", "value = i < n ?", "value = i + 32 < n ?")
 
     @needs_cuda
     def test_day_of_year_passes_on_a_gpu_only_with_its_whole_table(self):

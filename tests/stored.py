@@ -2,7 +2,9 @@
 
 import csv
 import datetime
+import itertools
 import json
+import math
 import re
 
 import support
@@ -31,16 +33,23 @@ def workload(name):
     return f"{suite}.{rest}"
 
 
+def number(text):
+    """A value in a name as a row's `params` has it."""
+    if whole := re.fullmatch(r"(-?\d+)(Ki|Mi|Gi)?", text):
+        return int(whole[1]) << {"Ki": 10, "Mi": 20, "Gi": 30}.get(whole[2], 0)
+    return float(text.replace("p", ".")) if re.fullmatch(r"-?\d+p\d+", text) else text
+
+
 def row(name, time, *, width=0.002, card="GPU-0", host="node0"):
-    suite, variant, size = name.split(".")[:3]
-    size = size.removeprefix("size=")
-    size = int(size.rstrip("KMGi")) << {"Ki": 10, "Mi": 20, "Gi": 30}.get(size[-2:], 0)
+    suite, variant, *settings = name.split(".")
+    params = {key: number(value) for key, value in (each.split("=") for each in settings)}
+    size = params.get("size", 1 << 20)
     made = {
         "name": name,
         "suite": suite,
         "variant": variant,
         "role": ROLES.get(variant, "ours"),
-        "params": {"size": size, "misalign": 0, "draw": 0},
+        "params": {"misalign": 0, "draw": "0", **params},
         "host": host,
         "device": card if variant.startswith("cuda") else "cpu",
         "real_time": time,
@@ -110,6 +119,40 @@ def report(
     }
 
 
+def products(shapes, types=("f16",), peaks=None):
+    """A report of matrix products, on a card that moves 3000 GB/s and has these peaks in FLOP/s.
+
+    `cuda` takes four times as long as the ceiling, and its peer 1.25 times.
+    """
+    peaks = {"f16": 800e12, "f32": 60e12} if peaks is None else peaks
+    made = report({})
+    for (m, n, k), kind in itertools.product(shapes, types):
+        name = f"gemm.%s.m={m}.n={n}.k={k}" + ("" if kind == "f16" else f".type={kind}")
+        flops, moved = 2 * m * n * k, int(kind[1:]) // 8 * (m * k + k * n + m * n)
+        ceiling = max(moved / 3000, 1e9 * flops / peaks.get(kind, math.inf))
+        for variant, factor in ("cuda", 4), ("cuda-cub", 1.25):
+            time = factor * ceiling
+            each = row(name % variant, time)
+            each["params"]["type"] = kind
+            del each["speedup"], each["ceiling_time"], each["ceiling_share"]
+            each.update(
+                bytes_per_second=1e9 * moved / time,
+                flops_per_second=1e9 * flops / time,
+                memory_time=moved / 3000,
+                stand_in="cuda-cub",
+                tolerant=True,
+                worst_error=0.25 if variant == "cuda" else 0,
+            )
+            if kind in peaks:
+                each.update(
+                    peak_flops_per_second=peaks[kind],
+                    ceiling_time=ceiling,
+                    ceiling_share=1 / factor,
+                )
+            made["benchmarks"].append(each)
+    return made
+
+
 def scaled(factors, **options):
     """The usual report, with the times of some cases multiplied."""
     return report({name: time * factors.get(name, 1) for name, time in TIMES.items()}, **options)
@@ -144,6 +187,7 @@ def hostile(text):
     name = f"{text}.cuda{text}.size=1Mi.{text}"
     made = report({LONG: 1e5}, host=text, gpu=text, labels={text: text}, command_line=[text])
     made["benchmarks"][0].update(name=name, suite=text, variant=text, notes=[text])
+    made["benchmarks"][0].update(params={text: text}, stand_in=text)
     made["skipped"] = [{"name": f"{text}1", "reason": text}]
     made["failures"] = [{"name": f"{text}2", "kind": text, "message": text, "replay": text}]
     case = {"name": name, "verdict": "slower", "gates": True, "note": text}

@@ -79,6 +79,57 @@ class Formats(stored.Case):
             all(None not in record and None not in record.values() for record in records)
         )
 
+    def test_flops_are_shown_where_a_suite_counts_them(self):
+        made = stored.products([(4096, 4096, 4096)])
+        made["benchmarks"] += report()["benchmarks"]
+        table = self.render(made, "table")
+        lines = [" ".join(line.split()) for line in table.splitlines()]
+        self.assertIn("| time GB/s TFLOP/s ceil | time GB/s TFLOP/s ceil", lines)
+        self.assertIn("m=4096.n=4096.k=4096 | 687 µs 146 200 25% | 215 µs 469 640 80%", lines)
+        self.assertEqual(table.count("FLOP/s"), 2)
+        self.assertIn("| 687 µs | 146 | 200 |", self.render(made, "markdown"))
+        self.assertEqual(self.render(made, "markdown").count("| TFLOP/s |"), 1)
+        self.assertEqual(self.render(made, "html").count(">TFLOP/s</th>"), 1)
+        slow = self.render(stored.products([(64, 64, 64)], peaks={"f16": 8e9}), "table")
+        self.assertRegex(slow, r"GFLOP/s.*\n.* 2\.00 +25%")
+
+    def test_the_legend_says_what_the_ceiling_is(self):
+        for form in "table", "markdown", "html":
+            self.assertRegex(self.render(report(), form), r"(is|:) only moving the bytes[.\n<]")
+            shape = [(64, 64, 64)]
+            self.assertIn("only doing the FLOPs", self.render(stored.products(shape), form))
+            self.assertNotIn("only moving", self.render(stored.products(shape, peaks={}), form))
+
+    def test_csv_has_a_column_for_each_parameter(self):
+        made = stored.products([(1, 2, 3)], ["f16", "f32"])
+        odd = "video.cpu.size=64Ki.alpha=-0p5.mode=720p.name=-x.len=8-128"
+        made["benchmarks"].append(stored.row(odd, 1e3))
+        out = self.render(failing(made, "gemm.cuda.m=7.n=8.k=9.beta=1e-5"), "csv")
+        self.assertTrue(
+            out.startswith(
+                "name,status,suite,variant,role,host,device,checksum,message,date,model,label,size,"
+                "real_time,interval_low,interval_high,bytes_per_second,items_per_second,speedup,"
+            )
+        )
+        columns = ["size", "m", "k", "type", "stand_in", "worst_error", "beta"]
+        records = stored.records(out)
+        self.assertEqual(
+            [[record[column] for column in columns] for record in records],
+            [
+                ["", "1", "3", "f16", "cuda-cub", "0.25", ""],
+                ["", "1", "3", "f16", "cuda-cub", "0", ""],
+                ["", "1", "3", "f32", "cuda-cub", "0.25", ""],
+                ["", "1", "3", "f32", "cuda-cub", "0", ""],
+                ["65536", "", "", "", "", "", ""],
+                ["", "7", "9", "", "", "", "1e-5"],
+            ],
+        )
+        self.assertEqual(
+            [records[4][column] for column in ["name", "alpha", "mode", "params.name", "len"]],
+            [odd, "-0.5", "720p", "'-x", "8-128"],
+        )
+        self.assertIn(',-0.5,"720p",', out)
+
     def test_junit_fails_what_the_regression_check_fails(self):
         (suite,) = ET.fromstring(self.render(self.recorded(), "junit"))
         self.assertEqual(
@@ -124,11 +175,12 @@ class Formats(stored.Case):
 
     def test_no_cell_opens_like_a_formula(self):
         for text in ["=1+1", "+1", "-1", "@SUM(1)", "  =1", "\t=1", '=1","=2']:
-            for record in stored.records(self.render(hostile(text), "csv")):
-                self.assertEqual(
-                    [cell for cell in record.values() if cell.lstrip().startswith(tuple("=+-@"))],
-                    [],
-                )
+            out = self.render(hostile(text), "csv")
+            for record in stored.records(out):
+                cells = [*record, *record.values()]
+                risky = [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
+                # As a parameter's value, and only there, -1 is a number.
+                self.assertEqual(risky, ["-1"] if record.get("'-1") == "-1" else [])
 
     def test_output_file(self):
         self.assay("report", self.store("r.json", report()), "-o", "page.html")

@@ -27,9 +27,9 @@ document.body.textContent = JSON.stringify({
     contrast: Math.min(...all("h1, td, th, a, small, summary, circle").map((element) =>
         light(getComputedStyle(element).color)).map((ink) => Math.max(ink / paper, paper / ink))),
     overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
-    clipped: all("figure circle, figure text").filter(outside).length,
+    clipped: all("figure circle, figure text, .bars text").filter(outside).length,
     foreign: all("img, script, link, iframe, [src], [href]:not([href^='#'])").length - 1,
-    points: all("circle").length, spreads: all(".spread").length, trends: all(".trend").length,
+    points: all("figure circle").length, spreads: all(".spread").length, trends: all(".trend").length,
     ceilings: all("figure .ceiling polyline").filter((line) => line.points.length).length,
     steps: all(".trend path title").map((title) => title.textContent),
 });
@@ -82,11 +82,21 @@ class Page(stored.Case):
             self.assertGreaterEqual(page["contrast"], 4.5)
             self.assertEqual([page[key] for key in ["overflow", "clipped", "foreign"]], [0, 0, 0])
             self.assertEqual(
-                [page[key] for key in ["points", "spreads", "ceilings"]], [600, 600, 40]
+                [page[key] for key in ["points", "spreads", "ceilings"]], [600, 600, 24]
             )
             opening = page["shown"].split("suite0")[0]
             self.assertTrue(opening.lower().startswith("failed"), opening)
             self.assertIn(f"assay check {OTHER}", opening)
+
+    def test_bars_and_rooflines_fit_and_can_be_read(self):
+        shapes = [(1, 4096, 4096), (16, 11008, 4096), (8192, 8192, 8192), (1, 1, 1)]
+        self.store("r.json", stored.products(shapes, ["f16", "f32", "f64"]))
+        for flags in ["--window-size=1280,900"], ["--window-size=500,900", "--force-dark-mode"]:
+            page = self.look("r.json", *flags)
+            self.assertGreaterEqual(page["contrast"], 4.5)
+            self.assertEqual(
+                [page[key] for key in ["overflow", "clipped", "points", "ceilings"]], [0, 0, 24, 3]
+            )
 
     def test_marks_the_night_and_label_where_a_step_began(self):
         factors = [1, 1, 1.4, 1, 1, 1, 1.1, 1.1, 1.1, 1.1]

@@ -1,9 +1,12 @@
 #include "case/name.h"
 
+#include <float.h>
 #include <fnmatch.h>
 #include <string.h>
 
 #include "base/checksum.h"
+#include "base/number.h"
+#include "case/param.h"
 
 static char *first_part(const char *text)
 {
@@ -26,9 +29,13 @@ const char *name_settings(const char *name)
     return next_part(next_part(name));
 }
 
-const char *name_later_settings(const char *name)
+text_list name_keys(const char *name)
 {
-    return next_part(name_settings(name));
+    text_list keys = {0};
+    for (const char *setting = name_settings(name); *setting; setting = next_part(setting))
+        if (setting[strcspn(setting, ".=")] == '=')
+            LIST_ADD(&keys, must(strndup(setting, strcspn(setting, "="))));
+    return keys;
 }
 
 char *name_value(const char *name, const char *key)
@@ -38,6 +45,58 @@ char *name_value(const char *name, const char *key)
         if (strncmp(setting, key, length) == 0 && setting[length] == '=')
             return first_part(setting + length + 1);
     return NULL;
+}
+
+bool name_sets(const char *name, const char *key)
+{
+    char *value = name_value(name, key);
+    const bool sets = value;
+    free(value);
+    return sets;
+}
+
+/* Between them these take every number that any parameter does. */
+static const struct assay_param any_number[] = {
+    {.name = "value", .max = UINT64_MAX, .ranges = true},
+    {.name = "value", .lowest = -DBL_MAX, .highest = DBL_MAX},
+};
+
+char *name_decimal(const char *value)
+{
+    for (size_t i = 0; i < COUNT_OF(any_number); i++) {
+        struct assay_value number;
+        if (param_parse(&any_number[i], value, &number) || number.word == ASSAY_RANGE)
+            continue;
+        char *spelling = param_spell(&any_number[i], number);
+        if (strcmp(value, spelling) == 0 ||
+            (number.word == ASSAY_NUMBER && strcmp(value, number_size(number.lo).text) == 0)) {
+            char *point = strchr(spelling, 'p');
+            if (point)
+                *point = '.';
+            return spelling;
+        }
+        free(spelling);
+    }
+    return NULL;
+}
+
+void name_expand_values(text_list *values, const char *list)
+{
+    text_list pieces = {0};
+    text_split(&pieces, list, ',');
+    LIST_EACH(piece, &pieces) {
+        const size_t before = values->count;
+        for (size_t i = 0; i < COUNT_OF(any_number) && values->count == before; i++) {
+            value_list numbers = {0};
+            if (!param_parse_list(&any_number[i], *piece, &numbers))
+                LIST_EACH(number, &numbers)
+                    LIST_ADD(values, param_spell(&any_number[i], *number));
+            free(numbers.at);
+        }
+        if (values->count == before)
+            LIST_ADD(values, text_copy(*piece));
+    }
+    text_list_free(&pieces);
 }
 
 char *name_workload(const char *name)

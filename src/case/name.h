@@ -14,11 +14,22 @@ char *name_suite(const char *name);
 /* What follows a case's variant, "size=64Ki.len=4", or "". */
 const char *name_settings(const char *name);
 
-/* What follows its first setting, "len=4", or "". */
-const char *name_later_settings(const char *name);
+/* The keys that a case's name sets, in its order. */
+text_list name_keys(const char *name);
 
 /* The value that a case's name gives to a key, or NULL. */
 char *name_value(const char *name, const char *key);
+
+/* Whether it gives one. */
+bool name_sets(const char *name, const char *key);
+
+/* A value in a name as a decimal number, "65536" for "64Ki" and "0.5" for "0p5". NULL for a range
+ * or a word, even one such as "720p". */
+char *name_decimal(const char *value);
+
+/* Adds the values that "1Ki..4Ki,0p5,text" stands for after -p. Two spellings of one number give
+ * the same text. */
+void name_expand_values(text_list *values, const char *list);
 
 /* The name less its variant: "hash32.size=64Ki". */
 char *name_workload(const char *name);

@@ -2,15 +2,18 @@
 #ifndef REGRESSION_SCOPE_H
 #define REGRESSION_SCOPE_H
 
+#include "regression/scope_params.h"
 #include "report/groups.h"
 #include "report/report.h"
 
 struct scope {
     const json_t *context;
-    text_list filters, variants, params;
+    text_list filters, variants;
+    given_list params;
     bool quick;
     uint64_t shard, shards;
-    struct groups workloads, suites;
+    struct groups workloads;
+    struct groups suites; /* each with its workloads in order, as names of cases with no variant */
 };
 
 typedef LIST(const struct scope *) scope_list;
@@ -18,11 +21,12 @@ typedef LIST(const struct scope *) scope_list;
 /* It borrows the context. */
 struct scope scope_of(const json_t *context);
 
-/* Whether two runs were asked for the same, whatever workloads each build made of that. */
+/* Whether two runs were asked for the same and list the same workloads, so that one scope can
+ * stand for both. */
 bool scope_same_request(const json_t *a, const json_t *b);
 
 /* Whether the run would have timed a case, had it still been there. `origins` are the scopes of the
- * runs that did time it. */
+ * runs that did time it, oldest first. */
 bool scope_covers(const struct scope *scope, const char *name, enum role role,
                   const scope_list *origins);
 

@@ -6,13 +6,16 @@
 #include "render/view.h"
 #include "report/context.h"
 #include "report/fields.h"
+#include "report/params.h"
 
 #define FIGURE_TITLE(name) "," #name
+#define FIGURE_NAME(name) #name,
 #define FIGURE_VALUE(name) row->name,
 
+/* A column for each other parameter follows these. */
 static const char heading[] =
     "name,status,suite,variant,role,host,device,checksum,message,date,model,label,"
-    "size,real_time,interval_low,interval_high" ROW_FIGURES(FIGURE_TITLE) "\r\n";
+    "size,real_time,interval_low,interval_high" ROW_FIGURES(FIGURE_TITLE) ",stand_in";
 
 enum {
     NAME,
@@ -33,6 +36,8 @@ enum {
 /* A spreadsheet runs a cell that opens like a formula, unless an apostrophe comes first. */
 static void put_text(FILE *out, const char *text)
 {
+    if (!text || !*text)
+        return;
     char first = text[strspn(text, " ")];
     fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
     for (; *text; text++) {
@@ -43,27 +48,48 @@ static void put_text(FILE *out, const char *text)
     fputc('"', out);
 }
 
-static void put_record(FILE *out, const char *const texts[TEXTS], const struct row *row, bool timed)
+static void put_param(FILE *out, const param_list *params, const char *key)
 {
-    for (size_t i = 0; i < TEXTS; i++) {
-        if (texts[i] && *texts[i])
-            put_text(out, texts[i]);
-        fputc(',', out);
-    }
-    if (timed)
-        fprintf(out, "%.0f", row->size);
-    const double figures[] = {row->time, row->interval[0], row->interval[1],
-                              ROW_FIGURES(FIGURE_VALUE)};
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        fputc(',', out);
-        if (figures[i] > 0)
-            fprintf(out, "%.9g", figures[i]);
-    }
-    fputs("\r\n", out);
+    const struct param *param = params_find(params, key);
+    if (param && param->decimal)
+        fputs(param->decimal, out);
+    else if (param)
+        put_text(out, param->spelling);
 }
 
-static void put_untimed_list(FILE *out, const untimed_list *cases, const char *date,
-                             const char *model, const char *label)
+/* `row` is NULL for a case with no time. */
+static void put_record(FILE *out, const text_list *keys, const char *const texts[TEXTS],
+                       const struct row *row)
+{
+    static const struct row untimed = {.params = "", .stand_in = ""};
+    row = row ? row : &untimed;
+    param_list params = params_of(texts[NAME], row->params);
+    for (size_t i = 0; i < TEXTS; i++) {
+        put_text(out, texts[i]);
+        fputc(',', out);
+    }
+    put_param(out, &params, "size");
+    const double figures[] = {row->time, row->interval[0], row->interval[1],
+                              ROW_FIGURES(FIGURE_VALUE)};
+    const char *const titles[] = {"", "", "", ROW_FIGURES(FIGURE_NAME)};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        fputc(',', out);
+        /* Under a tolerance, an error of 0 is a value like any other. */
+        if (figures[i] > 0 || (row->tolerant && strcmp(titles[i], "worst_error") == 0))
+            fprintf(out, "%.9g", figures[i]);
+    }
+    fputc(',', out);
+    put_text(out, row->stand_in);
+    LIST_EACH(key, keys) {
+        fputc(',', out);
+        put_param(out, &params, *key);
+    }
+    fputs("\r\n", out);
+    params_free(&params);
+}
+
+static void put_untimed_list(FILE *out, const text_list *keys, const untimed_list *cases,
+                             const char *date, const char *model, const char *label)
 {
     LIST_EACH(untimed, cases) {
         const char *texts[TEXTS] = {
@@ -76,11 +102,11 @@ static void put_untimed_list(FILE *out, const untimed_list *cases, const char *d
             [MODEL] = model,
             [LABEL] = label,
         };
-        put_record(out, texts, &(struct row){0}, false);
+        put_record(out, keys, texts, NULL);
     }
 }
 
-static void put_report(FILE *out, const struct report *report)
+static void put_report(FILE *out, const text_list *keys, const struct report *report)
 {
     char *date = text_printable(member_text(report->context, "date"));
     char *model = text_printable(context_model(report->context));
@@ -94,19 +120,68 @@ static void put_report(FILE *out, const struct report *report)
             row->name, "verified",  row->suite,    row->variant, role_name(row->role),
             row->host, row->device, row->checksum, notes,        date,
             model,     label};
-        put_record(out, texts, row, true);
+        put_record(out, keys, texts, row);
         free(notes);
     }
-    put_untimed_list(out, &report->failures, date, model, label);
-    put_untimed_list(out, &report->skipped, date, model, label);
+    put_untimed_list(out, keys, &report->failures, date, model, label);
+    put_untimed_list(out, keys, &report->skipped, date, model, label);
     free(date);
     free(model);
     free(label);
 }
 
+static void add_keys(struct groups *keys, const char *name, const char *packed)
+{
+    param_list params = params_of(name, packed);
+    LIST_EACH(param, &params)
+        if (strcmp(param->key, "size") != 0 && !groups_find(keys, param->key))
+            groups_add(keys, param->key, NULL);
+    params_free(&params);
+}
+
+/* Of every parameter but size, in the order in which they first come. */
+static text_list keys_of(const struct archive *archive)
+{
+    struct groups found = {0};
+    LIST_EACH(stored, archive) {
+        LIST_EACH(row, &stored->report.rows)
+            add_keys(&found, row->name, row->params);
+        LIST_EACH(failure, &stored->report.failures)
+            add_keys(&found, failure->name, "");
+        LIST_EACH(skip, &stored->report.skipped)
+            add_keys(&found, skip->name, "");
+    }
+    text_list keys = {0};
+    LIST_EACH(key, &found)
+        LIST_ADD(&keys, text_copy(key->key));
+    groups_free(&found);
+    return keys;
+}
+
+/* A parameter that is named like one of the fixed columns gets a prefix. */
+static void put_heading(FILE *out, const text_list *keys)
+{
+    text_list fixed = {0};
+    text_split(&fixed, heading, ',');
+    fputs(heading, out);
+    LIST_EACH(key, keys) {
+        bool is_taken = false;
+        LIST_EACH(title, &fixed)
+            is_taken = is_taken || strcmp(*title, *key) == 0;
+        char *title = text_format("%s%s", is_taken ? "params." : "", *key);
+        fputc(',', out);
+        put_text(out, title);
+        free(title);
+    }
+    fputs("\r\n", out);
+    text_list_free(&fixed);
+}
+
 void render_csv(FILE *out, const struct view *view)
 {
-    fputs(heading, out);
+    text_list keys = keys_of(view->archive);
+    put_heading(out, &keys);
     LIST_EACH(stored, view->archive)
-        put_report(out, &stored->report);
+        put_report(out, &keys, &stored->report);
+    text_list_free(&keys);
 }

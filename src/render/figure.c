@@ -25,7 +25,18 @@ struct number_text figure_time(double nanoseconds)
 
 struct number_text figure_rate(double bytes_per_second)
 {
-    return rounded(bytes_per_second / 1e9, "");
+    return figure_in_unit(bytes_per_second, FIGURE_BYTES_UNIT);
+}
+
+struct rate_unit figure_flops_unit(double fastest)
+{
+    return fastest < 1e11 ? (struct rate_unit){"GFLOP/s", 1e9}
+                          : (struct rate_unit){"TFLOP/s", 1e12};
+}
+
+struct number_text figure_in_unit(double rate, struct rate_unit unit)
+{
+    return rounded(rate / unit.size, "");
 }
 
 struct number_text figure_ratio(double ratio)

@@ -3,6 +3,8 @@
 #include "render/figure.h"
 #include "render/parts.h"
 #include "render/render.h"
+#include "render/roofline.h"
+#include "render/throughput.h"
 #include "render/verdicts.h"
 #include "report/context.h"
 
@@ -44,7 +46,12 @@ static const char head[] =
     "text{fill:var(--faint);font-size:11px}\n"
     "polyline,path{fill:none;stroke:currentColor;stroke-width:1.6} circle{fill:currentColor}\n"
     ".rule{stroke:var(--rule);stroke-width:1} .peer polyline{stroke-dasharray:5 3}\n"
-    ".ceiling polyline{stroke:var(--faint);stroke-width:6;opacity:.4}\n"
+    ".ceiling polyline{stroke:var(--faint);stroke-width:6;stroke-linecap:round;opacity:.4}\n"
+    ".bars{width:100%;max-width:900px} .bars td+td{width:60%;min-width:200px} "
+    ".bars td{overflow-wrap:anywhere}\n"
+    "rect{fill:currentColor} .peer rect{fill-opacity:.45;stroke:currentColor} "
+    "rect.ceiling{fill:var(--faint);opacity:.4}\n"
+    ".peer circle{fill:var(--paper);stroke:currentColor;stroke-width:1.6}\n"
     ".c0,.spread{color:var(--c0)} .c1{color:var(--c1)} .c2{color:var(--c2)} .c3{color:var(--c3)}\n"
     ".c4{color:var(--c4)} .c5{color:var(--c5)} .c6{color:var(--c6)}\n"
     ".trend{width:260px;height:26px} .trend *{vector-effect:non-scaling-stroke}\n"
@@ -147,6 +154,21 @@ static void put_cases(FILE *out, const struct view *view, const struct report *r
     grid_free(&grid);
 }
 
+/* Only a GPU has a roof, so the CPU's rows get a roofline chart only where they are all there is.
+ */
+static void put_charts(FILE *out, const struct group *suite)
+{
+    struct group gpu = parts_side(suite, true);
+    struct group cpu = parts_side(suite, false);
+    throughput_draw(out, &gpu);
+    roofline_draw(out, &gpu);
+    throughput_draw(out, &cpu);
+    if (!gpu.members.count)
+        roofline_draw(out, &cpu);
+    free(gpu.members.at);
+    free(cpu.members.at);
+}
+
 static void put_suites(FILE *out, const struct view *view, size_t number)
 {
     const struct report *report = view->newest.at[number];
@@ -164,8 +186,7 @@ static void put_suites(FILE *out, const struct view *view, size_t number)
         fputs("</h2>\n", out);
         if (view->newest.count > 1)
             put_title(out, report);
-        chart_throughput(out, suite, true);
-        chart_throughput(out, suite, false);
+        put_charts(out, suite);
         put_cases(out, view, report, suite);
     }
     fputs("</section>\n", out);

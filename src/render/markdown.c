@@ -37,14 +37,28 @@ static void put_grid(FILE *out, struct grid grid)
     grid_free(&grid);
 }
 
+static void open_fold(FILE *out, const char *title)
+{
+    fputs("<details><summary>", out);
+    put_text(out, title);
+    fputs("</summary>\n\n", out);
+}
+
 static void put_folded(FILE *out, const char *title, struct grid grid)
 {
     if (!grid.lines.count)
         return;
-    fputs("<details><summary>", out);
-    put_text(out, title);
-    fputs("</summary>\n\n", out);
+    open_fold(out, title);
     put_grid(out, grid);
+    fputs("</details>\n\n", out);
+}
+
+static void put_suite(FILE *out, const struct group *suite)
+{
+    open_fold(out, suite->key);
+    put_grid(out, parts_cases(suite));
+    if (parts_ceiling(suite))
+        fprintf(out, "The ceiling is %s.\n\n", parts_ceiling(suite));
     fputs("</details>\n\n", out);
 }
 
@@ -65,7 +79,7 @@ static void put_report(FILE *out, const struct report *report)
     put_grid(out, parts_differences(report));
     struct groups suites = parts_suites(report);
     LIST_EACH(suite, &suites)
-        put_folded(out, suite->key, parts_cases(suite));
+        put_suite(out, suite);
     groups_free(&suites);
     put_folded(out, "Notes and skipped cases", parts_remarks(report));
     put_folded(out, "Context", parts_context(report));

@@ -1,6 +1,7 @@
 #include "render/parts.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "case/name.h"
@@ -131,10 +132,46 @@ struct grid parts_context(const struct report *report)
     return grid;
 }
 
+double parts_most_flops(const struct group *rows)
+{
+    double most = 0;
+    LIST_EACH(row, &rows->members)
+        most = fmax(most, ((const struct row *)*row)->flops_per_second);
+    return most;
+}
+
+const char *parts_ceiling(const struct group *rows)
+{
+    const char *ceiling = NULL;
+    LIST_EACH(member, &rows->members) {
+        const struct row *row = *member;
+        if (row->ceiling_share > 0 && row->peak_flops_per_second > 0)
+            return "the slower of only moving the bytes and only doing the FLOPs";
+        if (row->ceiling_share > 0)
+            ceiling = "only moving the bytes";
+    }
+    return ceiling;
+}
+
+struct group parts_side(const struct group *suite, bool on_gpu)
+{
+    struct group side = {.key = suite->key};
+    LIST_EACH(row, &suite->members)
+        if (((const struct row *)*row)->on_gpu == on_gpu)
+            LIST_ADD(&side.members, *row);
+    return side;
+}
+
 struct grid parts_cases(const struct group *rows)
 {
+    const double most_flops = parts_most_flops(rows);
+    const struct rate_unit unit = figure_flops_unit(most_flops);
     struct grid grid = {0};
-    grid_heading(&grid, "workload,variant,>time,>GB/s,>speed-up,>of ceiling,>over peer");
+    char *titles =
+        text_format("workload,variant,>time,>GB/s,%s%s%s>speed-up,>of ceiling,>over peer",
+                    most_flops ? ">" : "", most_flops ? unit.name : "", most_flops ? "," : "");
+    grid_heading(&grid, titles);
+    free(titles);
     LIST_EACH(member, &rows->members) {
         const struct row *row = *member;
         grid_line(&grid);
@@ -142,6 +179,8 @@ struct grid parts_cases(const struct group *rows)
         grid_text(&grid, "%s", row->variant);
         grid_figure(&grid, figure_time(row->time));
         grid_figure(&grid, figure_rate(row->bytes_per_second));
+        if (most_flops)
+            grid_figure(&grid, figure_in_unit(row->flops_per_second, unit));
         grid_figure(&grid, figure_ratio(row->speedup));
         grid_figure(&grid, figure_share(row->ceiling_share));
         grid_figure(&grid, figure_ratio(row->peer_ratio));

@@ -30,6 +30,15 @@ struct grid parts_differences(const struct report *report);
 /* A line for each fact about the machine and the build. */
 struct grid parts_context(const struct report *report);
 
+/* The most FLOP/s of any of the rows; 0 where they count none. */
+double parts_most_flops(const struct group *rows);
+
+/* What the rows' ceiling is, for a legend; NULL where they have none. */
+const char *parts_ceiling(const struct group *rows);
+
+/* A suite's rows of the GPU, or of the CPU. The key is borrowed; the caller frees members.at. */
+struct group parts_side(const struct group *suite, bool on_gpu);
+
 /* A heading, and then a line for each of the rows. */
 struct grid parts_cases(const struct group *rows);
 

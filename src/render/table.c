@@ -10,18 +10,25 @@
 #include "render/view.h"
 #include "report/context.h"
 
-enum column { TIME, RATE, SPEEDUP, CEILING, PEER, COLUMNS };
+enum column { TIME, RATE, FLOPS, SPEEDUP, CEILING, PEER, COLUMNS };
 enum { BAND_CELLS = 14 };
 
-static const char *const titles[COLUMNS] = {"time", "GB/s", "speed-up", "ceil", "peer"};
+static const char *title_of(enum column column, struct rate_unit flops)
+{
+    const char *const titles[COLUMNS] = {"time", "GB/s", flops.name, "speed-up", "ceil", "peer"};
+    return titles[column];
+}
 
-static struct number_text figure_in(const struct row *row, enum column column)
+static struct number_text figure_in(const struct row *row, enum column column,
+                                    struct rate_unit flops)
 {
     switch (column) {
     case TIME:
         return figure_time(row->time);
     case RATE:
         return figure_rate(row->bytes_per_second);
+    case FLOPS:
+        return figure_in_unit(row->flops_per_second, flops);
     case SPEEDUP:
         return figure_ratio(row->role == ROLE_REFERENCE ? 0 : row->speedup);
     case CEILING:
@@ -34,6 +41,7 @@ static struct number_text figure_in(const struct row *row, enum column column)
 /* A variant's part of a band: the columns in which it has anything to show. */
 struct lane {
     const struct group *variant;
+    struct rate_unit flops;
     enum column columns[COLUMNS];
     size_t count;
 };
@@ -43,13 +51,13 @@ struct band {
     size_t count, cells;
 };
 
-static struct lane lane_of(const struct group *variant)
+static struct lane lane_of(const struct group *variant, struct rate_unit flops)
 {
-    struct lane lane = {.variant = variant};
+    struct lane lane = {.variant = variant, .flops = flops};
     for (enum column column = TIME; column < COLUMNS; column++) {
         bool used = false;
         LIST_EACH(row, &variant->members)
-            used = used || *figure_in(*row, column).text;
+            used = used || *figure_in(*row, column, flops).text;
         if (used)
             lane.columns[lane.count++] = column;
     }
@@ -71,7 +79,7 @@ static void add_headings(struct grid *grid, const char *suite, const struct band
     for (const struct lane *lane = band->lanes; lane < end; lane++) {
         grid_text(grid, "|")->tone = TONE_FAINT;
         for (size_t i = 0; i < lane->count; i++) {
-            struct cell *cell = grid_text(grid, "%s", titles[lane->columns[i]]);
+            struct cell *cell = grid_text(grid, "%s", title_of(lane->columns[i], lane->flops));
             cell->tone = TONE_FAINT;
             cell->right = true;
         }
@@ -89,7 +97,8 @@ static void add_workload(struct grid *grid, const struct group *workload, const 
                 row = *member;
         grid_text(grid, "|")->tone = TONE_FAINT;
         for (size_t i = 0; i < lane->count; i++)
-            grid_figure(grid, row ? figure_in(row, lane->columns[i]) : (struct number_text){"-"});
+            grid_figure(grid, row ? figure_in(row, lane->columns[i], lane->flops)
+                                  : (struct number_text){"-"});
     }
 }
 
@@ -116,14 +125,14 @@ static void flush_band(FILE *out, const char *suite, struct band *band, bool col
 static void print_side(FILE *out, const struct group *suite, bool on_gpu, bool colour)
 {
     struct groups variants = {0};
-    LIST_EACH(member, &suite->members) {
-        const struct row *row = *member;
-        if (row->on_gpu == on_gpu)
-            groups_add(&variants, row->variant, row);
-    }
+    struct group side = parts_side(suite, on_gpu);
+    const struct rate_unit flops = figure_flops_unit(parts_most_flops(&side));
+    LIST_EACH(row, &side.members)
+        groups_add(&variants, ((const struct row *)*row)->variant, *row);
+    free(side.members.at);
     struct band band = {0};
     LIST_EACH(variant, &variants) {
-        struct lane lane = lane_of(variant);
+        struct lane lane = lane_of(variant, flops);
         if (band.cells + lane.count > BAND_CELLS || band.count == BAND_CELLS)
             flush_band(out, suite->key, &band, colour);
         band.lanes[band.count++] = lane;
@@ -135,18 +144,29 @@ static void print_side(FILE *out, const struct group *suite, bool on_gpu, bool c
 
 static void print_legend(FILE *out, const struct report *report, bool colour)
 {
-    bool ceilings = false;
+    struct group all = {0};
+    bool speedups = false;
     bool peers = false;
     LIST_EACH(row, &report->rows) {
-        ceilings = ceilings || row->ceiling_share > 0;
+        LIST_ADD(&all.members, row);
+        speedups = speedups || (row->speedup > 0 && row->role != ROLE_REFERENCE);
         peers = peers || row->peer_ratio > 0;
     }
-    char *legend = text_format("speed-up: over the reference%s%s\n",
-                               ceilings ? "; ceil: share of the memory ceiling" : "",
-                               peers ? "; peer: speed over the best peer" : "");
-    if (report->rows.count)
+    const char *ceiling = parts_ceiling(&all);
+    char *legend = NULL;
+    if (speedups)
+        text_append(&legend, "speed-up: over the reference");
+    if (peers)
+        text_append(&legend, "%speer: speed over the best peer", legend ? "; " : "");
+    if (ceiling)
+        text_append(&legend, "%sceil: share of the ceiling, which is %s", legend ? "\n" : "",
+                    ceiling);
+    if (legend) {
         tone_print(out, TONE_FAINT, colour, legend);
+        fputc('\n', out);
+    }
     free(legend);
+    free(all.members.at);
 }
 
 /* Frees the grid. */

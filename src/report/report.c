@@ -4,8 +4,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "case/name.h"
 #include "report/context.h"
 #include "report/fields.h"
+#include "report/params.h"
 
 /* A time below any clock's reach is read as this, so that it can divide. */
 #define MIN_TIME 0.001
@@ -92,7 +94,8 @@ static int read_row(struct report *report, const json_t *object)
         .timed_once = member_number(object, "iterations") == 1,
         .peer = fields_text(&fields, "peer", ""),
         .role = fields_choice(&fields, "role", role_names, COUNT_OF(role_names)),
-        .size = fmin(fmax(member_number(params, "size"), 0), 0x1p63),
+        .stand_in = fields_text(&fields, "stand_in", ""),
+        .params = params_pack(params),
         .notes = fields_texts(&fields, "notes"),
     };
 #define READ_FIGURE(name) row.name = fields_amount(&fields, #name);
@@ -246,8 +249,9 @@ static void free_untimed_list(untimed_list *cases)
 static void free_rows(struct report *report)
 {
     LIST_EACH(row, &report->rows) {
-        char *texts[] = {row->name,   row->suite,    row->variant,        row->host,
-                         row->device, row->checksum, row->input_checksum, row->peer};
+        char *texts[] = {row->name,     row->suite,    row->variant,        row->host,
+                         row->device,   row->checksum, row->input_checksum, row->peer,
+                         row->stand_in, row->params};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             free(texts[i]);
         text_list_free(&row->notes);
@@ -259,12 +263,27 @@ static void free_rows(struct report *report)
     report->by_name = NULL;
 }
 
+/* Only the names of a suite's workloads tell what its axes are, and which shape is its first. */
+static void keep_workloads_with_axes(json_t *selection)
+{
+    const json_t *workloads = json_object_get(selection, "workloads");
+    json_t *kept = must(json_array());
+    for (size_t i = 0; i < json_array_size(workloads); i++) {
+        json_t *workload = json_array_get(workloads, i);
+        char *name = name_case(json_string_value(workload), "");
+        if (!name_sets(name, "size"))
+            json_array_append(kept, workload);
+        free(name);
+    }
+    json_object_set_new(selection, "workloads", kept);
+}
+
 void report_outline(struct report *report)
 {
     json_t *context = json_object_get(report->root, "context");
     if (!report->outcome.accepted)
-        json_object_del(json_object_get(context, "selection"), "workloads");
-    json_object_del(context, "shards");
+        keep_workloads_with_axes(json_object_get(context, "selection"));
+    json_array_clear(json_object_get(context, "shards"));
     report_shed(report);
     free_rows(report);
     free_untimed_list(&report->skipped);

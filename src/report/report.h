@@ -19,13 +19,13 @@ enum role { ROLE_OURS, ROLE_REFERENCE, ROLE_PEER, ROLE_CHECK_ONLY };
 
 /* A verified case. Times are in nanoseconds. */
 struct row {
-    char *name, *suite, *variant, *host, *device, *checksum, *input_checksum, *peer;
+    char *name, *suite, *variant, *host, *device, *checksum, *input_checksum, *peer, *stand_in;
+    char *params; /* packed; report/params.h reads them */
     enum role role;
     bool on_gpu;
     bool tolerant;   /* an output is compared under a tolerance */
     bool timed_once; /* so `interval` says nothing */
     double timer_step;
-    double size;
     double time; /* above 0 */
     double interval[2];
     double samples[REPORT_MAX_SAMPLES]; /* ascending */
@@ -91,7 +91,7 @@ bool report_may_join(const struct report *report);
 void report_shed(struct report *report);
 
 /* Frees all but what places a report in a history: its verdict, its failures and most of its
- * context, which keeps the list of workloads only where the report was accepted. */
+ * context. Unless the report was accepted, its list of workloads keeps only those with axes. */
 void report_outline(struct report *report);
 
 void report_free(struct report *report);
