@@ -13,7 +13,7 @@ CUBES = [(n, n, n) for n in (256, 512, 1024, 2048, 4096)]
 
 class Chart:
     def __init__(self, text):
-        self.caption = html.unescape(re.search("<figcaption>(.*?)</figcaption>", text)[1])
+        self.caption = html.unescape(re.search("(?s)<figcaption>(.*?)</figcaption>", text)[1])
         self.title = html.unescape(re.search('aria-label="(.*?)"', text)[1])
         labels = re.findall(r'<text x="([\d.]+)"[^>]*"middle">(.*?)<', text)
         self.labels = {label: float(x) for x, label in labels}
@@ -42,7 +42,7 @@ class Charts(stored.Case):
         return self.assay("report", self.store("r.json", made), "--format", "html").stdout
 
     def charts(self, made, rooflines=False):
-        charts = map(Chart, re.findall("<figure>.*?</figure>", self.page(made)))
+        charts = map(Chart, re.findall("(?s)<figure>.*?</figure>", self.page(made)))
         return [chart for chart in charts if chart.title.startswith("roofline") == rooflines]
 
     def sweep(self, settings):
@@ -81,6 +81,7 @@ class Charts(stored.Case):
         self.assertEqual(
             charts[0].dots["gemm.cuda.m=4096.n=4096.k=4096"][1], charts[0].rules["200"]
         )
+        self.assertEqual([list(chart.rules)[-1] for chart in charts], ["800", "60"])
         self.assertEqual(charts[0].ceiling[-1][1], charts[0].rules["800"])
 
     def test_shapes_that_are_no_sweep_get_bars(self):
@@ -90,13 +91,13 @@ class Charts(stored.Case):
         self.assertEqual(last[0], "m=4096.n=4096.k=4096.type=f16")
         self.assertEqual(
             re.findall(r'width="([\d.]+)%" height="\d\d?"', last[1])[1:],
-            ["80.0", "20.0", "80.0", "64.0"],
+            ["65.0", "16.2", "65.0", "52.0"],
         )
 
     def test_the_roofline_sets_each_dot_under_its_own_roof(self):
         half, single = self.charts(products(CUBES, ["f16", "f32"]), rooflines=True)
-        self.assertEqual(half.caption, "type=f16: 3000 GB/s, 800 TFLOP/s")
-        self.assertEqual(single.caption, "type=f32: 3000 GB/s, 60.0 TFLOP/s")
+        self.assertEqual(half.caption, "type=f16\n3000 GB/s, 800 TFLOP/s")
+        self.assertEqual(single.caption, "type=f32\n3000 GB/s, 60.0 TFLOP/s")
         for chart, (x, y), expected in [
             (half, half.dots["gemm.cuda.m=4096.n=4096.k=4096"], (4096 / 3, 200)),
             (half, half.ceiling[1], (800 / 3, 800)),
@@ -108,7 +109,7 @@ class Charts(stored.Case):
 
     def test_a_roof_with_no_peak_has_only_its_slope(self):
         (chart,) = self.charts(products(CUBES, peaks={}), rooflines=True)
-        self.assertEqual(chart.caption, "type=f16: 3000 GB/s, no known peak")
+        self.assertEqual(chart.caption, "type=f16\n3000 GB/s, no known peak")
         self.assertEqual(len(chart.ceiling), 2)
         self.assertEqual(self.charts(report(), rooflines=True), [])
 

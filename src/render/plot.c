@@ -28,6 +28,11 @@ static double y_of(const struct plot *plot, double y)
     return HEIGHT - BOTTOM - (HEIGHT - TOP - BOTTOM) * scale_share(plot->y, y);
 }
 
+void plot_open_charts(FILE *out, size_t count)
+{
+    fprintf(out, "<div class=\"charts\" style=\"--count:%zu\">\n", count);
+}
+
 void plot_open(struct plot *plot, const char *caption, const char *description)
 {
     plot->free_from = 0;

@@ -22,6 +22,9 @@ struct plot {
     double free_from; /* where the next label under the chart may start */
 };
 
+/* Opens a <div> for so many charts. A few are drawn larger than many. */
+void plot_open_charts(FILE *out, size_t count);
+
 /* The caption is a user's text, and so is the description, which is for a screen reader. */
 void plot_open(struct plot *plot, const char *caption, const char *description);
 void plot_close(const struct plot *plot);

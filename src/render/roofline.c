@@ -96,7 +96,7 @@ static char *caption_of(const struct group *chart, struct roof roof, struct rate
 {
     char *caption = text_copy(chart->key);
     if (roof.bandwidth > 0)
-        text_append(&caption, "%s%s GB/s", *caption ? ": " : "", figure_rate(roof.bandwidth).text);
+        text_append(&caption, "%s%s GB/s", *caption ? "\n" : "", figure_rate(roof.bandwidth).text);
     if (roof.bandwidth > 0 && roof.peak > 0)
         text_append(&caption, ", %s %s", figure_in_unit(roof.peak, unit).text, unit.name);
     else if (roof.bandwidth > 0)
@@ -140,7 +140,7 @@ static void put_charts(FILE *out, const struct points *points, struct rate_unit 
     char *title = text_format("roofline: %s against FLOPs a byte", unit.name);
     plot_legend(out, points, PLOT_DOTS, title,
                 has_roof ? "the best measured rates of memory and of arithmetic" : NULL);
-    fputs("<div class=\"charts roofline\">\n", out);
+    plot_open_charts(out, charts.count);
     LIST_EACH(chart, &charts)
         put_chart(&plot, points, chart, unit, title);
     fputs("</div>\n", out);

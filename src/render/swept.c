@@ -8,22 +8,23 @@ static const char *value_of(const struct param *param)
     return param->decimal ? param->decimal : param->spelling;
 }
 
-static struct groups varying_keys(const struct points *points)
+static void sort_keys(struct points *points)
 {
     struct groups keys = {0};
     LIST_EACH(point, points)
         LIST_EACH(param, &point->params)
-            groups_add(&keys, param->key, value_of(param));
-    struct groups varying = {0};
+            groups_add(&keys, param->key, param);
     LIST_EACH(key, &keys) {
+        const struct param *first = key->members.at[0];
         bool varies = key->members.count < points->count;
-        LIST_EACH(value, &key->members)
-            varies = varies || strcmp(*value, key->members.at[0]) != 0;
+        LIST_EACH(param, &key->members)
+            varies = varies || strcmp(value_of(*param), value_of(first)) != 0;
         if (varies)
-            groups_add(&varying, key->key, NULL);
+            groups_add(&points->varying, key->key, NULL);
+        if (varies || first->is_named || strcmp(key->key, "type") == 0)
+            LIST_ADD(&points->shown, text_copy(key->key));
     }
     groups_free(&keys);
-    return varying;
 }
 
 struct points points_of(const struct group *rows)
@@ -37,7 +38,7 @@ struct points points_of(const struct group *rows)
         points.counts_flops = points.counts_flops || row->flops_per_second > 0;
         groups_add(&points.variants, row->variant, row);
     }
-    points.varying = varying_keys(&points);
+    sort_keys(&points);
     return points;
 }
 
@@ -47,6 +48,7 @@ void points_free(struct points *points)
         params_free(&point->params);
     free(points->at);
     groups_free(&points->varying);
+    text_list_free(&points->shown);
     groups_free(&points->variants);
 }
 
@@ -57,10 +59,9 @@ struct groups points_grouped(const struct points *points,
     struct groups groups = {0};
     LIST_EACH(point, points) {
         char *title = text_copy("");
-        LIST_EACH(param, &point->params) {
-            const bool tells = param->is_named || groups_find(&points->varying, param->key) ||
-                               strcmp(param->key, "type") == 0;
-            if (tells && !varies(param, context))
+        LIST_EACH(key, &points->shown) {
+            const struct param *param = params_find(&point->params, *key);
+            if (param && !varies(param, context))
                 text_append(&title, "%s%s=%s", *title ? "." : "", param->key, param->spelling);
         }
         groups_add(&groups, title, point);

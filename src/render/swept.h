@@ -16,7 +16,8 @@ struct points {
     struct point *at;
     size_t count;
     bool counts_flops;
-    struct groups varying;  /* the keys that have more than one value */
+    struct groups varying; /* the keys that have more than one value */
+    text_list shown; /* the keys that titles give: those, any that the names list, and `type` */
     struct groups variants; /* each with its rows */
 };
 

@@ -7,15 +7,16 @@
 #include "render/plot.h"
 
 enum { BAR_PITCH = 14, BAR_HEIGHT = 10 };
-#define LONGEST_BAR 80.0 /* percent of the width; a figure stands in the rest */
+#define LONGEST_BAR 65.0 /* percent of the width; a figure stands in the rest */
 
 struct drawing {
     struct plot plot;
     struct points points;
+    struct group all; /* of the points */
+    double top;       /* their highest rate or ceiling */
     struct rate_unit unit;
     const char *ceiling; /* what it is, or NULL */
     const char *key;     /* of the swept parameter */
-    double step;         /* between the rules */
 };
 
 static double rate_of(const struct drawing *drawing, const struct row *row)
@@ -28,11 +29,13 @@ static double ceiling_of(const struct drawing *drawing, const struct row *row)
     return row->ceiling_share > 0 ? rate_of(drawing, row) / row->ceiling_share : 0;
 }
 
-static double top_rate(const struct drawing *drawing)
+static double top_rate(const struct drawing *drawing, const struct group *points)
 {
     double top = 0;
-    LIST_EACH(point, &drawing->points)
-        top = fmax(top, fmax(rate_of(drawing, point->row), ceiling_of(drawing, point->row)));
+    LIST_EACH(member, &points->members) {
+        const struct row *row = ((const struct point *)*member)->row;
+        top = fmax(top, fmax(rate_of(drawing, row), ceiling_of(drawing, row)));
+    }
     return top;
 }
 
@@ -87,10 +90,7 @@ static double widest_gap(struct scale scale, const vertex_list *curve)
 /* Linear or logarithmic, whichever spreads the swept values more evenly. */
 static struct scale x_scale(const struct drawing *drawing)
 {
-    struct group all = {0};
-    LIST_EACH(point, &drawing->points)
-        LIST_ADD(&all.members, point);
-    vertex_list values = curve_of(drawing, &all, NULL);
+    vertex_list values = curve_of(drawing, &drawing->all, NULL);
     struct scale scale = {0};
     if (values.count)
         scale = (struct scale){values.at[0].x, values.at[values.count - 1].x, false};
@@ -98,7 +98,6 @@ static struct scale x_scale(const struct drawing *drawing)
     if (scale.least > 0 && widest_gap(logarithmic, &values) < widest_gap(scale, &values))
         scale = logarithmic;
     free(values.at);
-    free(all.members.at);
     return scale;
 }
 
@@ -136,9 +135,15 @@ static void put_curve(const struct plot *plot, const vertex_list *curve)
 static void put_chart(struct drawing *drawing, const struct group *chart, const char *title)
 {
     struct plot *plot = &drawing->plot;
+    /* All charts share the memory's ceiling, but one type's peak may be many times another's. */
+    const double own_top = drawing->points.counts_flops ? top_rate(drawing, chart) : 0;
+    const double top = own_top > 0 ? own_top : drawing->top;
+    const double step = step_for(top);
+    const int steps = (int)ceil(top / step - 1e-6);
+    plot->y = (struct scale){.most = steps * step};
     plot_open(plot, chart->key, title);
-    for (int i = 0; i <= lrint(plot->y.most / drawing->step); i++)
-        plot_rule(plot, i * drawing->step, drawing->unit);
+    for (int i = 0; i <= steps; i++)
+        plot_rule(plot, i * step, drawing->unit);
     vertex_list ceiling = curve_of(drawing, chart, NULL);
     LIST_EACH(vertex, &ceiling)
         plot_label(plot, vertex->x, label_of(drawing, vertex).text);
@@ -162,18 +167,15 @@ static void put_chart(struct drawing *drawing, const struct group *chart, const 
 static void put_charts(struct drawing *drawing, const text_list *keys)
 {
     FILE *out = drawing->plot.out;
-    const double top = top_rate(drawing);
     drawing->key = keys->at[0];
-    drawing->step = step_for(top);
     drawing->plot.x = x_scale(drawing);
-    drawing->plot.y = (struct scale){.most = drawing->step * ceil(top / drawing->step)};
 
     char *title = text_format("%s against", drawing->unit.name);
     LIST_EACH(key, keys)
         text_append(&title, "%s %s", key == keys->at ? "" : " =", *key);
     plot_legend(out, &drawing->points, PLOT_LINES, title, drawing->ceiling);
     struct groups charts = swept_charts(&drawing->points, keys);
-    fputs("<div class=\"charts\">\n", out);
+    plot_open_charts(out, charts.count);
     LIST_EACH(chart, &charts)
         put_chart(drawing, chart, title);
     fputs("</div>\n", out);
@@ -182,8 +184,9 @@ static void put_charts(struct drawing *drawing, const text_list *keys)
 }
 
 /* A grey track under each bar reaches as far as its ceiling. */
-static void put_bar(const struct drawing *drawing, const struct row *row, size_t y, double top)
+static void put_bar(const struct drawing *drawing, const struct row *row, size_t y)
 {
+    const double top = drawing->top;
     FILE *out = drawing->plot.out;
     const double rate = rate_of(drawing, row);
     const double ceiling = ceiling_of(drawing, row);
@@ -195,15 +198,15 @@ static void put_bar(const struct drawing *drawing, const struct row *row, size_t
     fprintf(out, "<rect y=\"%zu\" width=\"%.1f%%\" height=\"%d\"><title>", y,
             fmax(LONGEST_BAR * rate / top, 0.2), BAR_HEIGHT);
     parts_escape(out, row->name, "");
-    fprintf(out, ": %s %s</title></rect></g><text x=\"%.1f%%\" y=\"%zu\" dx=\"5\">%s</text>",
+    fprintf(out, ": %s %s</title></rect></g><text x=\"%.1f%%\" y=\"%zu\" dx=\"5\">%s%s%s</text>",
             figure.text, drawing->unit.name, LONGEST_BAR * fmax(rate, ceiling) / top,
-            y + BAR_HEIGHT - 1, figure.text);
+            y + BAR_HEIGHT - 1, figure.text, ceiling > 0 ? " of " : "",
+            figure_in_unit(ceiling, drawing->unit).text);
 }
 
 static void put_bars(const struct drawing *drawing)
 {
     FILE *out = drawing->plot.out;
-    const double top = top_rate(drawing);
     struct groups workloads = points_by_workload(&drawing->points);
     plot_legend(out, &drawing->points, PLOT_BARS, drawing->unit.name, drawing->ceiling);
     fputs("<table class=\"bars\">\n", out);
@@ -214,7 +217,7 @@ static void put_bars(const struct drawing *drawing)
                 BAR_PITCH * workload->members.count + 2);
         for (size_t i = 0; i < workload->members.count; i++)
             put_bar(drawing, ((const struct point *)workload->members.at[i])->row,
-                    3 + BAR_PITCH * i, top);
+                    3 + BAR_PITCH * i);
         fputs("</svg></td></tr>\n", out);
     }
     fputs("</table>\n", out);
@@ -229,11 +232,15 @@ void throughput_draw(FILE *out, const struct group *rows)
                               .ceiling = parts_ceiling(rows)};
     if (drawing.points.counts_flops)
         drawing.unit = figure_flops_unit(parts_most_flops(rows));
+    LIST_EACH(point, &drawing.points)
+        LIST_ADD(&drawing.all.members, point);
+    drawing.top = top_rate(&drawing, &drawing.all);
     text_list keys = swept_keys(&drawing.points);
     if (keys.count)
         put_charts(&drawing, &keys);
     else if (drawing.points.count)
         put_bars(&drawing);
     text_list_free(&keys);
+    free(drawing.all.members.at);
     points_free(&drawing.points);
 }

@@ -7,7 +7,7 @@
 #include "report/groups.h"
 
 /* For a suite's GPU rows or its CPU rows: a legend, then a chart along the swept parameter for each
- * setting of the others, all on one scale. Where none was swept, bars for each workload. */
+ * setting of the others. Where none was swept, bars for each workload. */
 void throughput_draw(FILE *out, const struct group *rows);
 
 #endif
