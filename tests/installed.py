@@ -176,6 +176,8 @@ class Help(Installed):
         self.assertEqual(self.complete("run --variant ref"), ["reference"])
         self.assertEqual(self.complete("run --variant=ref"), ["reference"])
         self.assertEqual(self.complete("run --plugin murmur"), [])
+        self.assertEqual(self.complete("run -p m,n,k=512.."), [])
+        self.assertEqual(self.complete("run -p m,n,k=512..4096 hash3"), ["hash32"])
 
     def test_the_man_page_has_every_command_and_option(self):
         sections = MAN_PAGE.read_text().replace(r"\-", "-").split("\n.SS ")[1:]

@@ -72,6 +72,23 @@ bool scan_name(struct scanner *scanner, char name[NAME_SIZE])
     return true;
 }
 
+bool scan_number(struct scanner *scanner, double *value)
+{
+    static const char *const units[] = {"Ki", "Mi", "Gi"};
+    const char *place = scan_here(scanner);
+    if (scanner->failed || !isdigit((unsigned char)place[*place == '.']))
+        return false;
+    *value = strtod(place, (char **)&scanner->at);
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (strncmp(scanner->at, units[i], 2) == 0) {
+            *value = ldexp(*value, 10 * (int)(i + 1));
+            scanner->at += 2;
+            break;
+        }
+    }
+    return true;
+}
+
 int variables_find(const struct variables *variables, const char *name)
 {
     for (unsigned i = 0; i < variables->count; i++) {
@@ -85,7 +102,7 @@ struct reader {
     struct formula *formula;
     struct scanner *scanner;
     struct variables *variables;
-    bool may_add;
+    enum formula_use use;
     unsigned depth;
 };
 
@@ -102,7 +119,7 @@ static void read_variable(struct reader *reader, const char *name, const char *p
 {
     struct variables *variables = reader->variables;
     int index = variables_find(variables, name);
-    if (index < 0 && !reader->may_add) {
+    if (index < 0 && reader->use == FORMULA_AMOUNT) {
         scan_fault(reader->scanner, place, "there is no axis or parameter '%s'", name);
     } else if (index < 0 && variables->count == ASSAY_MAX_PARAMS) {
         scan_fault(reader->scanner, place, "a suite has at most %d axes and parameters",
@@ -110,6 +127,10 @@ static void read_variable(struct reader *reader, const char *name, const char *p
     } else if (index < 0) {
         index = (int)variables->count++;
         memcpy(variables->name[index], name, strlen(name) + 1);
+        variables->named_at[index] = (size_t)(place - reader->scanner->text);
+    } else if (variables->words >> index & 1) {
+        scan_fault(reader->scanner, place,
+                   "'%s' may be a word or a range, so no formula can use it", name);
     }
     add_step(reader, 'v', index);
 }
@@ -121,6 +142,7 @@ static void read_factor(struct reader *reader)
     struct scanner *scanner = reader->scanner;
     const char *place = scan_here(scanner);
     char name[NAME_SIZE];
+    double number;
     if (++reader->depth > FORMULA_STEPS) {
         scan_fault(scanner, place, "the formula is too long");
     } else if (scan_symbol(scanner, "(")) {
@@ -131,11 +153,15 @@ static void read_factor(struct reader *reader)
         read_factor(reader);
         add_step(reader, '-', 0);
     } else if (scan_word(scanner, "T")) {
+        if (reader->use == FORMULA_SHAPE)
+            scan_fault(scanner, place, "T is the type, so an axis needs another name");
+        else if (!reader->variables->has_type)
+            scan_fault(scanner, place, "T needs the suite's `types`");
         add_step(reader, 'T', 0);
     } else if (scan_name(scanner, name)) {
         read_variable(reader, name, place);
-    } else if (isdigit((unsigned char)*place) && !scanner->failed) {
-        add_step(reader, 'n', strtod(place, (char **)&scanner->at));
+    } else if (scan_number(scanner, &number)) {
+        add_step(reader, 'n', number);
     } else {
         scan_fault(scanner, place, "expected a number or an axis");
     }
@@ -167,10 +193,10 @@ static void read_sum(struct reader *reader)
 }
 
 void formula_read(struct formula *formula, struct scanner *scanner, struct variables *variables,
-                  bool may_add)
+                  enum formula_use use)
 {
     formula->count = 0;
-    read_sum(&(struct reader){formula, scanner, variables, may_add, 0});
+    read_sum(&(struct reader){formula, scanner, variables, use, 0});
     if (scanner->failed)
         formula->count = 0;
 }

@@ -22,6 +22,9 @@ bool scan_word(struct scanner *scanner, const char *word);
 /* Takes a name if one comes next. */
 bool scan_name(struct scanner *scanner, char name[NAME_SIZE]);
 
+/* Takes a number such as 16, .5, 4e9 or 4Ki if one comes next. */
+bool scan_number(struct scanner *scanner, double *value);
+
 /* Notes a fault unless `symbol` comes next. */
 void scan_need(struct scanner *scanner, const char *symbol);
 
@@ -35,6 +38,9 @@ void scan_fault(struct scanner *scanner, const char *place, const char *format, 
 struct variables {
     unsigned count;
     char name[ASSAY_MAX_PARAMS][NAME_SIZE];
+    size_t named_at[ASSAY_MAX_PARAMS]; /* of one that a formula added: its offset in that text */
+    unsigned words;                    /* a bit for each that is no number, so no formula may use */
+    bool has_type;                     /* so T has a size */
 };
 
 /* -1 where there is none of that name. */
@@ -49,9 +55,11 @@ struct formula {
     } step[FORMULA_STEPS];
 };
 
-/* Reads a formula. A name that is not among the variables is added where `may_add`. */
+/* A shape and a stock's bounds may bring in a new variable. Only a shape may not use T. */
+enum formula_use { FORMULA_SHAPE, FORMULA_STOCK, FORMULA_AMOUNT };
+
 void formula_read(struct formula *formula, struct scanner *scanner, struct variables *variables,
-                  bool may_add);
+                  enum formula_use use);
 
 /* With `whole`, each division rounds down. NaN where it divides by zero. */
 double formula_value(const struct formula *formula, const double *variables, size_t type_size,

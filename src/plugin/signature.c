@@ -67,7 +67,7 @@ static void read_shape(struct parser *parser, struct operand *operand)
             return;
         }
         struct formula *dimension = &operand->shape[operand->rank++];
-        formula_read(dimension, scanner, &signature->variables, true);
+        formula_read(dimension, scanner, &signature->variables, FORMULA_SHAPE);
         signature->axes |= formula_variables(dimension);
     } while (scan_symbol(scanner, ","));
     scan_need(scanner, "]");
@@ -97,9 +97,9 @@ static void read_stock(struct parser *parser, struct operand *operand)
     if (spread == ASSAY_RANDOM_BYTES || !scan_symbol(scanner, "("))
         return;
     /* A later buffer may be the first to have the axis in its shape. */
-    formula_read(&operand->stock[0], scanner, &parser->signature->variables, true);
+    formula_read(&operand->stock[0], scanner, &parser->signature->variables, FORMULA_STOCK);
     scan_need(scanner, ",");
-    formula_read(&operand->stock[1], scanner, &parser->signature->variables, true);
+    formula_read(&operand->stock[1], scanner, &parser->signature->variables, FORMULA_STOCK);
     scan_need(scanner, ")");
 }
 
@@ -196,7 +196,13 @@ static void read_limit(struct parser *parser)
     }
     struct formula formula;
     place = scan_here(scanner);
-    formula_read(&formula, scanner, &(struct variables){0}, false);
+    formula_read(&formula, scanner, &signature->variables, FORMULA_AMOUNT);
+    if (formula_variables(&formula)) {
+        scan_fault(scanner, place,
+                   "a limit is a number; a `plan` hook can hold one axis to another");
+        return;
+    }
+    limits->has_min |= limit == &limits->min;
     const double value = formula_value(&formula, NULL, 0, true);
     if (value >= (limit != &limits->min) && value < 0x1p48 && value == floor(value))
         *limit = (uint64_t)value;
@@ -222,11 +228,9 @@ static void check_variables(struct parser *parser, unsigned own)
 {
     const struct variables *variables = &parser->signature->variables;
     for (unsigned i = own; i < variables->count; i++) {
-        const char *place = strchr(parser->scanner.text, '~');
-        if (!(parser->signature->axes >> i & 1) && place &&
-            (place = strstr(place, variables->name[i])))
-            scan_fault(&parser->scanner, place, "there is no axis or parameter '%s'",
-                       variables->name[i]);
+        if (!(parser->signature->axes >> i & 1))
+            scan_fault(&parser->scanner, parser->scanner.text + variables->named_at[i],
+                       "there is no axis or parameter '%s'", variables->name[i]);
     }
 }
 
@@ -265,7 +269,7 @@ static int read_formula(struct signature *signature, struct formula *formula, co
     struct scanner scanner = {text, text, false};
     if (!text)
         return 0;
-    formula_read(formula, &scanner, &signature->variables, false);
+    formula_read(formula, &scanner, &signature->variables, FORMULA_AMOUNT);
     if (*scan_here(&scanner))
         scan_fault(&scanner, scanner.at, "expected an operator or the end");
     return scanner.failed ? fail("%s, %s", member, error_text()) : 0;
@@ -275,12 +279,12 @@ struct signature *signature_read(const struct assay_suite *about)
 {
     struct signature *signature = must(calloc(1, sizeof *signature));
     struct variables *variables = &signature->variables;
-    for (unsigned i = 0; i < ASSAY_MAX_PARAMS; i++)
-        signature->limits[i].min = 1;
-    for (; variables->count < ASSAY_MAX_PARAMS && about->params[variables->count].name;
-         variables->count++)
-        snprintf(variables->name[variables->count], NAME_SIZE, "%s",
-                 about->params[variables->count].name);
+    variables->has_type = about->types;
+    for (unsigned i = 0; i < ASSAY_MAX_PARAMS && about->params[i].name; i++) {
+        const struct assay_param *param = &about->params[i];
+        snprintf(variables->name[variables->count++], NAME_SIZE, "%s", param->name);
+        variables->words |= (unsigned)(param->words || param->ranges) << i;
+    }
 
     if (read_line(signature, about) ||
         read_formula(signature, &signature->flops, "flops", about->flops) ||

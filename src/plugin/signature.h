@@ -25,6 +25,7 @@ struct operand {
 /* What follows the semicolon says of an axis. */
 struct limits {
     uint64_t min, max, step; /* a max or step of 0 is none */
+    bool has_min;
 };
 
 /* It holds no pointer, so free() is enough. */

@@ -23,8 +23,19 @@ static unsigned axes_of(const struct operand *operand)
     return axes;
 }
 
-static int declare(const struct operand *operand, const double *values, struct assay_job *job,
-                   struct assay_buffer *buffer)
+/* An axis alone is 0 only where its range says so. But a formula such as n/2 can come to 0 unasked,
+ * and may only where one of its axes has the limit ">= 0". */
+static bool may_be_empty(const struct signature *signature, const struct formula *dimension)
+{
+    bool may = dimension->count == 1;
+    for (unsigned i = 0; i < signature->variables.count; i++)
+        may |= formula_variables(dimension) >> i & 1 && signature->limits[i].has_min &&
+               !signature->limits[i].min;
+    return may;
+}
+
+static int declare(const struct signature *signature, const struct operand *operand,
+                   const double *values, struct assay_job *job, struct assay_buffer *buffer)
 {
     const size_t type_size = assay_type_size(job->type);
     *buffer = (struct assay_buffer){.name = operand->name,
@@ -39,7 +50,7 @@ static int declare(const struct operand *operand, const double *values, struct a
     double per_item = 1;
     for (unsigned d = 0; d < operand->rank; d++) {
         const double length = formula_value(&operand->shape[d], values, type_size, true);
-        if (!(length >= 0 && length == floor(length)))
+        if (!(length >= !may_be_empty(signature, &operand->shape[d]) && length == floor(length)))
             return fail("dimension %u of %s would be %g", d, operand->name, length);
         count *= length;
         per_item *= d ? length : 1;
@@ -94,7 +105,7 @@ int signature_plan(const struct signature *signature, const struct assay_suite *
     for (unsigned i = 0; i < signature->variables.count; i++)
         values[i] = assay_value_real(job->param[i]);
     for (unsigned i = 0; i < signature->count; i++) {
-        if (declare(&signature->operand[i], values, job, &job->buffer[i]))
+        if (declare(signature, &signature->operand[i], values, job, &job->buffer[i]))
             return -1;
     }
 

@@ -48,6 +48,8 @@ static int add_param(struct suite *suite, const struct assay_param *param)
         return -1;
     if (suite_slot(suite, param->name) >= 0 || strcmp(param->name, "input") == 0)
         return fail("the parameter name '%s' is taken", param->name);
+    if (param->axis && strcmp(param->name, param_size.name) == 0)
+        return fail("`size` counts bytes in other suites, so an axis needs another name");
     if (check_values(param))
         return -1;
 
@@ -82,7 +84,11 @@ static void take_axes(struct own *own, const struct signature *signature)
         if (!(signature->axes >> i & 1))
             continue;
         param->axis = true;
-        param->min = limits->min != 1 || !param->min ? limits->min : param->min;
+        /* A parameter with a range of its own, such as padding, may start at 0. */
+        if (limits->has_min)
+            param->min = limits->min;
+        else if (!param->min && !param->max)
+            param->min = 1;
         param->max = limits->max ? limits->max : param->max;
         param->step = limits->step ? limits->step : param->step;
         param->help = param->help ? param->help : "an axis";
