@@ -67,6 +67,11 @@ class Charts(stored.Case):
         self.assertEqual(list(chart.labels), ["-2", "-0.4", "1", "2"])
         self.assertEqual(chart.shares(), [0, 0.4, 0.75, 1])
 
+    def test_extreme_values_stay_within_the_chart(self):
+        for values in ("-1e308", "1e308"), ("0", "5e-324"), ("1e300", "1p0000000000000002e300"):
+            (chart,) = self.sweep(f"n=1.alpha={value}" for value in values)
+            self.assertEqual([0 < x < 280 for x, _ in chart.dots.values()], [True, True])
+
     def test_the_parameter_with_most_values_is_the_one_to_run_along(self):
         charts = self.sweep(f"size={size}.len={n}" for size in ("1Ki", "1Mi") for n in (4, 8, 16))
         self.assertEqual([chart.caption for chart in charts], ["size=1Ki", "size=1Mi"])

@@ -29,7 +29,8 @@ document.body.textContent = JSON.stringify({
     overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
     clipped: all("figure circle, figure text, .bars text").filter(outside).length,
     foreign: all("img, script, link, iframe, [src], [href]:not([href^='#'])").length - 1,
-    points: all("figure circle").length, spreads: all(".spread").length, trends: all(".trend").length,
+    points: all("figure circle").length,
+    spreads: all(".spread").length, trends: all(".trend").length,
     ceilings: all("figure .ceiling polyline").filter((line) => line.points.length).length,
     steps: all(".trend path title").map((title) => title.textContent),
 });

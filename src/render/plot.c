@@ -8,14 +8,17 @@
 enum { WIDTH = 280, HEIGHT = 170, LEFT = 44, RIGHT = 22, TOP = 8, BOTTOM = 20, INSET = 8 };
 enum { COLOURS = 7, LETTER_WIDTH = 7 };
 
+/* A linear scale takes halves, so that no difference overflows. */
+static double place_on(struct scale scale, double value)
+{
+    return scale.is_logarithmic ? log(value) : value / 2;
+}
+
 double scale_share(struct scale scale, double value)
 {
-    if (scale.most <= scale.least)
-        return 0.5;
-    /* Halves, so that no difference overflows. */
-    return scale.is_logarithmic
-               ? (log(value) - log(scale.least)) / (log(scale.most) - log(scale.least))
-               : (value / 2 - scale.least / 2) / (scale.most / 2 - scale.least / 2);
+    const double start = place_on(scale, scale.least);
+    const double span = place_on(scale, scale.most) - start;
+    return span > 0 ? (place_on(scale, value) - start) / span : 0.5;
 }
 
 static double x_of(const struct plot *plot, double x)
