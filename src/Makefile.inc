@@ -100,10 +100,10 @@ libharness_a_SOURCES = \
 	src/regression/history.h \
 	src/regression/merge.c \
 	src/regression/merge.h \
-	src/regression/scope_params.c \
-	src/regression/scope_params.h \
 	src/regression/scope.c \
 	src/regression/scope.h \
+	src/regression/scope_params.c \
+	src/regression/scope_params.h \
 	src/regression/series.c \
 	src/regression/series.h \
 	src/regression/verdict.c \

@@ -53,6 +53,13 @@ class OnCpu(Bounds, Case):
     plugin = plugin("sums")
     product = ("-p", "m,n=32")
 
+    def test_an_output_that_cancels_and_a_rounded_inner_product_pass(self):
+        self.report("nothing", "chain", "--plugin", self.plugin)
+
+    def test_an_update_that_could_be_left_out_proves_nothing(self):
+        (failure,) = self.report("nudge", "--plugin", self.plugin, code=1)["failures"]
+        self.assertIn("x would pass if it were left as it is", failure["message"])
+
     def test_right_products_and_rows_pass(self):
         self.assert_pass("product.right", "rows.right", "-p", "op=softmax,norm", *self.product)
 

@@ -53,6 +53,9 @@ int suite_slot(const struct suite *suite, const char *key)
         if (strcmp(suite->param[slot]->name, key) == 0)
             return slot;
     }
+    if (suite->axes && strcmp(key, "size") == 0)
+        return fail("%s has axes in place of a size, such as '%s'", suite->about->name,
+                    suite->param[__builtin_ctz(suite->axes)]->name);
     for (int slot = suite->first_slot; slot < suite->slots; slot++)
         text_consider(&nearest, suite->param[slot]->name);
     return fail("%s has no parameter '%s'; the nearest is '%s'", suite->about->name, key,

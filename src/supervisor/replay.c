@@ -101,10 +101,7 @@ static bool fails_again(struct session *session, enum mode mode, const struct wo
         struct selected selected = selected_plan(workloads[i]);
         LIST_ADD(&selected.variants, variant);
         answer_free(last);
-        session_ask(
-            session, &selected, variant,
-            (struct order){.mode = mode, .repeats = NAMED_REPEATS, .contended = NAMED_CONTENDED},
-            last);
+        session_ask(session, &selected, variant, replay_order(mode), last);
         selected_free(&selected);
     }
     return session_exit_code(last) == EXIT_WRONG;

@@ -4,8 +4,12 @@
 
 #include "supervisor/session.h"
 
-/* Calls that `assay check` makes of a case that is named: more than `assay run` would. */
-enum { NAMED_REPEATS = 1100, NAMED_CONTENDED = 4096 };
+/* What a case that is named gets: more calls than `assay run` or any sweep would make. */
+static inline struct order replay_order(enum mode mode)
+{
+    return (struct order){
+        .mode = mode, .repeats = 1100, .contended = 4096, .contended_time = 500e6};
+}
 
 /* The shortest command that fails again, for a failure found in that mode. A failure may depend on
  * how the variant is called, or on what it did before, so each candidate is tried in a new worker.

@@ -26,6 +26,10 @@ enum {
     TINY_SHARE = 8,
 };
 
+/* The time for such calls: in a whole sweep, and for a case while a failure is shrunk. */
+#define ALL_CONTENDED_NS 1.5e9
+#define SHRINK_CONTENDED_NS 50e6
+
 /* A tiny workload's check may prove nothing by chance. A suite fails only where most of those from
  * one of these sizes on do so: a tolerance may be sound for a while, and too loose beyond. */
 static const uint64_t telling_bytes[] = {4 << 10, 1 << 20};
@@ -40,7 +44,7 @@ struct search {
     struct progress progress;
     struct tally tally;
     struct weak_checks weak_checks[COUNT_OF(telling_bytes)]; /* of the suite under way */
-    unsigned contended;
+    size_t contended_cases; /* among which those calls are shared; at least 1 */
     int code;
 };
 
@@ -62,7 +66,8 @@ static bool check_smaller(void *context, const struct workload *workload,
     LIST_ADD(&selected.variants, variant);
     const struct order order = {.mode = MODE_CHECK,
                                 .repeats = is_small(&selected) ? SHRINK_REPEATS : 0,
-                                .contended = MOST_CONTENDED};
+                                .contended = MOST_CONTENDED,
+                                .contended_time = SHRINK_CONTENDED_NS};
     const bool failed =
         !session_ask(context, &selected, variant, order, &answer) && answer_failed(&answer);
     if (failed)
@@ -193,23 +198,24 @@ static struct order order_for(const struct search *search, const struct selected
         workload_is_given(&selected->workload, selected->workload.suite->misalign_slot) &&
         workload_is_given(&selected->workload, SLOT_SIZE);
     if (selection->workloads.count <= FEW_WORKLOADS || is_named)
-        return (struct order){
-            .mode = MODE_CHECK, .repeats = NAMED_REPEATS, .contended = NAMED_CONTENDED};
+        return replay_order(MODE_CHECK);
     const bool has_turn = (selected - selection->workloads.at) % REPEATED_EVERY == 0;
+    const size_t share =
+        MAX(FEWEST_CONTENDED, MIN(ALL_CONTENDED / search->contended_cases, MOST_CONTENDED));
     return (struct order){.mode = MODE_CHECK,
                           .repeats = has_turn && is_small(selected) ? SWEEP_REPEATS : 0,
-                          .contended = search->contended / (is_tiny(selected) ? TINY_SHARE : 1)};
+                          .contended = (unsigned)share / (is_tiny(selected) ? TINY_SHARE : 1),
+                          .contended_time = ALL_CONTENDED_NS / (double)search->contended_cases};
 }
 
-/* The fewer GPU cases there are, the more each is contended. */
-static unsigned share_contention(const struct selection *selection)
+static size_t count_contended(const struct selection *selection)
 {
     size_t cases = 0;
     LIST_EACH(selected, &selection->workloads) {
         LIST_EACH(variant, &selected->variants)
             cases += (*variant)->where == ASSAY_CUDA && !is_tiny(selected);
     }
-    return (unsigned)MAX(FEWEST_CONTENDED, MIN(ALL_CONTENDED / MAX(cases, 1), MOST_CONTENDED));
+    return MAX(cases, 1);
 }
 
 static bool is_dropped(struct search *search, const struct suite *suite,
@@ -342,7 +348,7 @@ int search_session(struct session *session, bool sanitizes)
 {
     struct search search = {.session = session,
                             .progress = progress_start(session->selection, 0.0002)};
-    search.contended = share_contention(session->selection);
+    search.contended_cases = count_contended(session->selection);
     int status = session_open(session) || (sanitizes && sanitize_admit(session));
     if (!status) {
         const struct registry *registry = &session->selection->registry;

@@ -50,6 +50,7 @@ struct inputs {
     bool is_flat;    /* none has two dimensions */
     double row;      /* the longest last dimension */
     int count;
+    int matrices; /* how many of the coarsest type have two dimensions or more */
 };
 
 static struct inputs survey(const struct assay_job *job, const struct example *example)
@@ -68,6 +69,11 @@ static struct inputs survey(const struct assay_job *job, const struct example *e
         inputs.roundoff = fmax(inputs.roundoff, roundoff(buffer->type));
         inputs.row = fmax(inputs.row,
                           (double)(buffer->rank ? buffer->shape[buffer->rank - 1] : buffer->count));
+    }
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        const struct assay_buffer *buffer = &job->buffer[i];
+        inputs.matrices +=
+            is_float_input(buffer) && buffer->rank > 1 && roundoff(buffer->type) == inputs.roundoff;
     }
     inputs.product = inputs.largest * fmax(second, 1);
     return inputs;
@@ -109,8 +115,10 @@ static struct assay_tolerance tolerance_for(const struct assay_buffer *output, s
     double sum = output->type == ASSAY_F64 && inputs.roundoff <= last ? last : FLT_EPSILON / 2;
     sum *= inputs.roundoff > roundoff(ASSAY_BF16) ? 128 : inputs.roundoff > FLT_EPSILON ? 2 : 1;
 
-    /* A kernel may round a few values on the way to the output's own type, but not to 8 bits. */
-    const double step = fmin(last, roundoff(ASSAY_BF16));
+    /* A kernel may round a few values on the way to the output's own type, but not to 8 bits.
+     * A product of three matrices, as in attention, rounds the first two's to their type. */
+    const double step =
+        fmin(inputs.matrices > 2 ? fmax(last, inputs.roundoff) : last, roundoff(ASSAY_BF16));
     const double steps = output->terms > 1 ? 8 : 4;
     const int least_exponent = 2 - (1 << (format.exponent - 1));
     const double underflow =
@@ -124,6 +132,12 @@ static bool is_automatic(const struct assay_buffer *buffer)
 {
     return buffer->automatic && buffer_is_written(buffer) &&
            assay_format_of(buffer->type).exponent && !match_is_tolerant(buffer->tolerance);
+}
+
+/* Whether outputs of that magnitude are zero, but for the rounding of a reference in doubles. */
+static bool is_noise(double outputs, double inputs)
+{
+    return outputs == 0 || (outputs > 0x1p-60 * inputs && outputs < 0x1p-48 * inputs);
 }
 
 static int bound_automatically(struct workspace *workspace, struct example *example, int i,
@@ -155,7 +169,7 @@ static int bound_automatically(struct workspace *workspace, struct example *exam
         const double growth = inputs.largest > 0 ? own / inputs.largest : 0;
         terms =
             inputs.is_flat ? fmin(inputs.row, fmax(LONGEST_ROW, 16 * growth * growth)) : inputs.row;
-        if (example->valid[i] < FEW_OUTPUTS)
+        if (example->valid[i] < FEW_OUTPUTS || is_noise(own, inputs.largest))
             scale = fmax(own, inputs.product);
     }
     example->tolerance[i] = tolerance_for(output, inputs, scale, fmax(terms, 1));

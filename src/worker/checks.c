@@ -27,18 +27,19 @@ static int call_behind_gate(struct runner *runner, unsigned calls)
     return runner_round(runner, &(struct round){.samples = calls, .gate = runner_gate(runner)});
 }
 
-static int repeat(struct runner *runner, unsigned calls)
+/* No more calls are started after `time` ns. */
+static int repeat(struct runner *runner, unsigned calls, double time)
 {
     const uint64_t started = number_now();
     int status = 0;
     do {
         /* A slow case gets fewer, but two at least. */
         const double affordable =
-            fmax(2, 20 * runner->device->patience / fmax(runner->call_time, 1));
+            fmax(2, (runner->hog_limit > 0 ? 1 : 20) * time / fmax(runner->call_time, 1));
         const unsigned now = (unsigned)fmin(MIN(calls, ROUND_SAMPLES), affordable);
         status = call_behind_gate(runner, now);
         calls -= now;
-    } while (!status && calls && (double)(number_now() - started) < runner->device->patience);
+    } while (!status && calls && (double)(number_now() - started) < time);
     return status;
 }
 
@@ -87,20 +88,25 @@ static int call_in_other_places(struct runner *runner)
 }
 
 /* The hog's limit is what makes room for a kernel that needs the whole of a multiprocessor. */
-static int contend(struct runner *runner, unsigned calls)
+static int contend(struct runner *runner, const struct order *order)
 {
+    const unsigned calls = order->contended;
     if (!calls || !runner->device->is_gpu || trace_is_profiled())
         return 0;
     const struct phase before = phase_during(BLAME_VARIANT, "only under contention");
     runner->hog_limit = fmin(HOG_NS + HOG_SLOWDOWN * runner->call_time, MOST_HOG_NS);
 
-    /* Where no hog has stayed, more would only cost their limit each. */
+    /* Where no hog has stayed, more would only cost their limit each. But a variant that waits for
+     * the GPU meets a hog only now and then. */
+    const uint64_t started = number_now();
     const unsigned first = MIN(calls, FIRST_HOGS);
     int status = call_behind_gate(runner, first);
-    if (!status && calls > first &&
-        (runner->hogs_left < runner->hogs || runner_gate(runner) == GATE_BRIEF))
-        status = repeat(runner, runner->hogs_left < runner->hogs ? calls - first
-                                                                 : MIN(calls - first, FIRST_HOGS));
+    const double left = order->contended_time - (double)(number_now() - started);
+    const unsigned more = runner->hogs_left < runner->hogs    ? calls - first
+                          : runner_gate(runner) == GATE_BRIEF ? MIN(calls - first, FIRST_HOGS)
+                                                              : 0;
+    if (!status && more && left > 0)
+        status = repeat(runner, more, left);
     if (status)
         return status;
     runner->hog_limit = 0;
@@ -122,11 +128,11 @@ int checks_run(struct runner *runner, const struct order *order)
     if (status)
         return status;
     runner_poison_around_inputs(runner, POISON_B, POISON_B);
-    if ((status = repeat(runner, repeats + 1)))
+    if ((status = repeat(runner, repeats + 1, runner->device->patience)))
         return status;
     if (example_can_vary(runner->workspace) && (status = call_on_other_input(runner)))
         return status;
-    if ((status = contend(runner, order->contended)))
+    if ((status = contend(runner, order)))
         return status;
     runner_poison_around_inputs(runner, POISON_A, POISON_A);
     return call_in_other_places(runner);

@@ -4,8 +4,8 @@
 
 #include "worker/runner.h"
 
-/* Past the first ROUND_SAMPLES of each, the order's repeats and contended calls are made only while
- * the device's patience lasts. */
+/* Past the first ROUND_SAMPLES, the order's repeats are made only while the device's patience
+ * lasts. */
 int checks_run(struct runner *runner, const struct order *order);
 
 /* Whether checks_run would put the inputs beside unmapped pages, on a device that can. */

@@ -26,13 +26,14 @@ enum mode {
 struct order {
     enum mode mode;
     const char *name;
-    bool once;            /* time: a single sample */
-    bool hex;             /* emit */
-    bool stand_in;        /* the suite's stand-in makes the expected output */
-    bool lean;            /* memory holds only one input and its answer at a time */
-    unsigned repeats;     /* check: further calls, for faults that strike now and then */
-    unsigned contended;   /* check, on a GPU: calls beside a hog */
-    struct assay_job job; /* plan */
+    bool once;             /* time: a single sample */
+    bool hex;              /* emit */
+    bool stand_in;         /* the suite's stand-in makes the expected output */
+    bool lean;             /* memory holds only one input and its answer at a time */
+    unsigned repeats;      /* check: further calls, for faults that strike now and then */
+    unsigned contended;    /* check, on a GPU: calls beside a hog */
+    double contended_time; /* ns, after which it starts no more of them */
+    struct assay_job job;  /* plan */
 };
 
 enum result { RIGHT_ANSWER, SKIPPED_CASE, WRONG_ANSWER, CRASH, TIMEOUT, HOOK_ERROR };

@@ -30,8 +30,7 @@ static bool is_all_nan(const struct span *expected)
     return true;
 }
 
-static char *weakness_in(const struct span *expected, const uint8_t *initial, const char *name,
-                         bool cancels)
+static char *weakness_in(const struct span *expected, const char *name, bool cancels)
 {
     if (!expected->size)
         return NULL;
@@ -42,8 +41,6 @@ static char *weakness_in(const struct span *expected, const uint8_t *initial, co
         return NULL;
     if (would_pass(expected, NULL))
         return text_format("zeros would pass for all of %s; tighten its tolerance", name);
-    if (initial && would_pass(expected, initial))
-        return text_format("%s would pass if it were left as it is; tighten its tolerance", name);
     return NULL;
 }
 
@@ -59,8 +56,17 @@ char *weakness_of(const struct workspace *workspace, const struct example *examp
         expected.size = example->valid[i] * expected.word;
         expected.tolerance = example->tolerance[i];
         all_bytes += expected.size;
-        char *why = weakness_in(&expected, example->initial[ON_HOST].buffer[i],
-                                workspace->job.buffer[i].name, example->cancels[i]);
+        const char *name = workspace->job.buffer[i].name;
+        const uint8_t *initial = example->initial[ON_HOST].buffer[i];
+        /* However small a share of the bytes it is, a kernel could leave this update out. */
+        if (initial && !example->cancels[i] && match_is_tolerant(expected.tolerance) &&
+            !is_all_nan(&expected) && would_pass(&expected, initial)) {
+            free(first);
+            return text_format("the check proves nothing: %s would pass if it were left as it is; "
+                               "tighten its tolerance",
+                               name);
+        }
+        char *why = weakness_in(&expected, name, example->cancels[i]);
         weak_bytes += why ? expected.size : 0;
         if (why && !first)
             first = text_format("the check proves nothing: %s", why);

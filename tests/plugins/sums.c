@@ -111,6 +111,58 @@ static int rows(const struct assay_job *job)
     return 0;
 }
 
+/* Zero, but for rounding: the cross-entropy of a single class. */
+static int nothing_in(const struct assay_job *job, enum assay_type type)
+{
+    const struct assay_buffer *x = ASSAY_BUFFER(job, "x");
+    for (size_t i = 0; i < x->count; i++) {
+        const double power = assay_decode(type, assay_encode(type, exp(assay_get(x, i))));
+        assay_set(ASSAY_BUFFER(job, "y"), i, log(power) - assay_get(x, i));
+    }
+    return 0;
+}
+
+/* A product of three matrices, of which the first two's is rounded to `type`. */
+static int chain_in(const struct assay_job *job, enum assay_type type)
+{
+    const size_t n = assay_axis(job, "n");
+    for (size_t i = 0; i < n * n; i++) {
+        const double both = assay_get(&job->buffer[0], i) * assay_get(&job->buffer[1], i);
+        assay_set(&job->buffer[3], i,
+                  assay_decode(type, assay_encode(type, both)) * assay_get(&job->buffer[2], i));
+    }
+    return 0;
+}
+
+static int nothing(const struct assay_job *job)
+{
+    return nothing_in(job, ASSAY_F32);
+}
+
+static void nothing_reference(const struct assay_job *job)
+{
+    nothing_in(job, ASSAY_F64);
+}
+
+static int chain(const struct assay_job *job)
+{
+    return chain_in(job, ASSAY_BF16);
+}
+
+static void chain_reference(const struct assay_job *job)
+{
+    chain_in(job, ASSAY_F64);
+}
+
+/* An update that is lost in a bf16's tolerance, beside a larger output that is not. */
+static void nudge_reference(const struct assay_job *job)
+{
+    for (size_t i = 0; i < assay_axis(job, "n"); i++) {
+        assay_set(ASSAY_BUFFER(job, "x"), i, assay_get(ASSAY_BUFFER(job, "x"), i) + 0.001);
+        assay_set(ASSAY_BUFFER(job, "y"), i, 1);
+    }
+}
+
 static const struct assay_suite suites[] = {
     SUM_SUITES(NULL),
     {.name = "rows",
@@ -119,6 +171,18 @@ static const struct assay_suite suites[] = {
      .signature = "x: T[rows,cols] -> y: T[rows,cols]; cols <= 1e6",
      .types = "f32,bf16,f8e4m3",
      .shapes = "rows=64.cols=4096"},
+    {.name = "nothing",
+     .reference = nothing_reference,
+     .signature = "x: f32[n] -> y: f32[n]",
+     .shapes = "n=1000"},
+    {.name = "chain",
+     .reference = chain_reference,
+     .signature = "a: bf16[n,n], b: bf16[n,n], c: bf16[n,n] -> y: f32[n,n]",
+     .shapes = "n=40"},
+    {.name = "nudge",
+     .reference = nudge_reference,
+     .signature = "x: bf16[n] -> x, y: f32[n]",
+     .shapes = "n=1000"},
     {.name = "tight",
      .params = DATA,
      .fill = sum_fill,
@@ -137,6 +201,8 @@ static const struct assay_variant variants[] = {
     {.suite = "sum", .name = "in-half", .arg = IN_HALF, .run = in_turn},
     {.suite = "scan", .name = "right", .run = in_turn},
     {.suite = "scan", .name = "drops-last", .arg = DROPS_LAST, .run = in_turn},
+    {.suite = "nothing", .name = "in-f32", .run = nothing},
+    {.suite = "chain", .name = "in-bf16", .run = chain},
     {.suite = "rows", .name = "right", .run = rows},
     {.suite = "rows", .name = "in-half", .arg = IN_HALF, .run = rows},
     {.suite = "tight", .name = "atomic", .run = by_blocks},
