@@ -50,7 +50,7 @@ static void *refuse_fence(struct device *device)
 static void test_device(struct worker *worker)
 {
     const struct order order = {.mode = MODE_CHECK, .name = "copy.right.size=64"};
-    struct device *host = worker->workspace.device[ON_HOST];
+    struct device *host = must(worker->workspace.device[ON_HOST]);
     const struct device_ops *usual = host->ops;
     struct device_ops failing = *usual;
     failing.fence = refuse_fence;

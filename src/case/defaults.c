@@ -84,7 +84,7 @@ int defaults_expand(struct selection *selection, const struct workload *base, co
     const char *sweep = base->input || base->given & own_slots ? NULL : suite->about->sweep;
     workload_list workloads = {0};
     int status = suite->axes ? defaults_shapes(base, &workloads) : add_sizes(base, &workloads);
-    for (size_t i = 0; i < (selection->request->quick ? 1 : workloads.count) && !status; i++)
+    for (size_t i = 0; i < workloads.count && !(i && selection->request->quick) && !status; i++)
         status = add_types(selection, workloads.at[i], sweep);
     free(workloads.at);
     return status ? -1 : 0;

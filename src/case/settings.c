@@ -63,9 +63,9 @@ static struct workload combination(const struct settings *settings, const struct
 {
     struct workload base = workload_default(suite);
     for (int slot = suite->slots - 1; slot >= 0; slot--) {
-        if (!leads(settings, slot))
-            continue;
         const size_t count = settings->values[slot].count;
+        if (!count || !leads(settings, slot))
+            continue;
         for (int other = slot; other < suite->slots; other++) {
             if (settings->together[slot] >> other & 1)
                 base.value[other] = settings->values[other].at[digits % count];

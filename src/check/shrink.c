@@ -64,10 +64,10 @@ static void shrink_slot(struct shrinker *shrinker, int slot)
     if (slot == SLOT_SIZE) {
         if (!workload.input && workload_plan(&workload, &job) == 0)
             lower(shrinker, slot, job.unit);
-    } else if (suite_has_axis(workload.suite, slot)) {
-        lower(shrinker, slot, param_step(workload.suite->param[slot]));
-    } else if (!param_equal(workload.value[slot], preset) && !still_fails(shrinker, slot, preset) &&
-               workload.value[slot].word == ASSAY_NUMBER) {
+    } else if (suite_has_axis(workload.suite, slot) ||
+               (!param_equal(workload.value[slot], preset) &&
+                !still_fails(shrinker, slot, preset) &&
+                workload.value[slot].word == ASSAY_NUMBER)) {
         lower(shrinker, slot, param_step(workload.suite->param[slot]));
     }
 }
