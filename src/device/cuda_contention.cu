@@ -61,7 +61,8 @@ struct Turn {
     unsigned eighths; /* of the multiprocessors, on which the hog works */
 };
 
-/* A missing fence shows the most seldom, so it gets the most turns. */
+/* A missing fence shows the most seldom, so it gets the most turns. Every other turn leaves
+ * room for shared memory, as contention_load says. */
 constexpr Turn turns[] = {{SCHEDULER, 8}, {MEMORY, 8},    {BANKS, 4}, {MEMORY, 8},
                           {SCHEDULER, 8}, {HOT_SPOTS, 4}, {BANKS, 8}, {MEMORY, 4}};
 

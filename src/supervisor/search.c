@@ -27,7 +27,7 @@ enum {
 };
 
 /* The time for such calls: in a whole sweep, and for a case while a failure is shrunk. */
-#define ALL_CONTENDED_NS 1.5e9
+#define ALL_CONTENDED_NS 1e9
 #define SHRINK_CONTENDED_NS 50e6
 
 /* A tiny workload's check may prove nothing by chance. A suite fails only where most of those from

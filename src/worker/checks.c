@@ -20,7 +20,9 @@
 #define HOG_NS 300e3
 #define HOG_SLOWDOWN 10
 #define MOST_HOG_NS 20e6
-enum { FIRST_HOGS = 4 };
+
+/* Of any two in a row, one leaves room for a kernel that needs much shared memory. */
+enum { FIRST_HOGS = 2 };
 
 static int call_behind_gate(struct runner *runner, unsigned calls)
 {
@@ -103,7 +105,7 @@ static int contend(struct runner *runner, const struct order *order)
     int status = call_behind_gate(runner, first);
     const double left = order->contended_time - (double)(number_now() - started);
     const unsigned more = runner->hogs_left < runner->hogs    ? calls - first
-                          : runner_gate(runner) == GATE_BRIEF ? MIN(calls - first, FIRST_HOGS)
+                          : runner_gate(runner) == GATE_BRIEF ? MIN(calls - first, 3 * FIRST_HOGS)
                                                               : 0;
     if (!status && more && left > 0)
         status = repeat(runner, more, left);
