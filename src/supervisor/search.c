@@ -19,15 +19,15 @@ enum {
     /* Calls beside a hog: in a whole sweep, and for each of its cases. */
     ALL_CONTENDED = 12000,
     FEWEST_CONTENDED = 2,
-    MOST_CONTENDED = 64,
+    MOST_CONTENDED = 128,
 
     /* A smaller case has few warps to race, so it gets that many times fewer. */
     TINY_BYTES = 4 << 10,
-    TINY_SHARE = 8,
+    TINY_SHARE = 16,
 };
 
 /* The time for such calls: in a whole sweep, and for a case while a failure is shrunk. */
-#define ALL_CONTENDED_NS 1e9
+#define ALL_CONTENDED_NS 4e9
 #define SHRINK_CONTENDED_NS 50e6
 
 /* A tiny workload's check may prove nothing by chance. A suite fails only where most of those from

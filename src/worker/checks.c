@@ -24,6 +24,9 @@
 /* Of any two in a row, one leaves room for a kernel that needs much shared memory. */
 enum { FIRST_HOGS = 2 };
 
+/* Where some hogs leave, most of the time goes on waiting for that, so less is spent. */
+#define IDLE_HOG_SHARE 4
+
 static int call_behind_gate(struct runner *runner, unsigned calls)
 {
     return runner_round(runner, &(struct round){.samples = calls, .gate = runner_gate(runner)});
@@ -103,7 +106,8 @@ static int contend(struct runner *runner, const struct order *order)
     const uint64_t started = number_now();
     const unsigned first = MIN(calls, FIRST_HOGS);
     int status = call_behind_gate(runner, first);
-    const double left = order->contended_time - (double)(number_now() - started);
+    const double left = order->contended_time / (runner->hogs_left ? IDLE_HOG_SHARE : 1) -
+                        (double)(number_now() - started);
     const unsigned more = runner->hogs_left < runner->hogs    ? calls - first
                           : runner_gate(runner) == GATE_BRIEF ? MIN(calls - first, 3 * FIRST_HOGS)
                                                               : 0;
