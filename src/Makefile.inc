@@ -19,7 +19,6 @@ assay_SOURCES += \
 	src/cli/shared.h \
 	src/cli/worker.c
 assay_LDADD = libharness.a $(LDADD)
-pkginclude_HEADERS += include/assay/hooks.h include/assay/types.h
 
 noinst_LIBRARIES += libharness.a
 $(libharness_a_OBJECTS): | build-info.h

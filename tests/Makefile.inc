@@ -4,7 +4,8 @@ TEST_EXTENSIONS = .py
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) -B $(srcdir)/tests/tap.py
-AM_TESTS_ENVIRONMENT = ASSAY_BUILD="$$PWD"; export ASSAY_BUILD;
+AM_TESTS_ENVIRONMENT = ASSAY_BUILD="$$PWD"; export ASSAY_BUILD; \
+	ASSAY_CPPFLAGS='$(CPPFLAGS)' ASSAY_LDFLAGS='$(LDFLAGS)'; export ASSAY_CPPFLAGS ASSAY_LDFLAGS;
 
 EXTRA_DIST += tests/tap.h tests/tap.py tests/support.py tests/installed.py
 

@@ -1,5 +1,6 @@
 """What configure asks of the CUDA Toolkit and of jansson, with stand-ins for both."""
 
+import os
 import subprocess
 
 import support
@@ -24,10 +25,15 @@ class Configure(support.Case):
                 (source / name).symlink_to(support.SOURCE / name)
         command = ["sh", source / "configure", "--no-create", "--config-cache", *args]
         path = f"{self.folder}/bin:{support.environment()['PATH']}"
+        # The build's own flags say where jansson is. A stand-in for its header comes first.
+        flags = {
+            "CPPFLAGS": f"-I{self.folder} {os.environ.get('ASSAY_CPPFLAGS', '')}",
+            "LDFLAGS": os.environ.get("ASSAY_LDFLAGS", ""),
+        }
         done = subprocess.run(
             command,
             cwd=self.folder,
-            env=support.environment(PATH=path),
+            env=support.environment(PATH=path, **flags),
             capture_output=True,
             text=True,
             check=False,
@@ -54,5 +60,5 @@ class Configure(support.Case):
     def test_jansson_must_be_2_13(self):
         for version, code in ("0x020c00", 1), ("0x020d00", 0):
             (self.folder / "jansson.h").write_text(f"#define JANSSON_VERSION_HEX {version}\n")
-            status, said = self.configure("--without-cuda", f"CPPFLAGS=-I{self.folder}")
+            status, said = self.configure("--without-cuda")
             self.assertEqual((status, "2.13 or later is needed" in said), (code, code == 1), said)

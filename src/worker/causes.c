@@ -44,8 +44,30 @@ static bool comes_right_later(struct runner *runner)
     return true;
 }
 
+/* Whether gated calls give one output on zeros in shared memory, twice, and another on its poison.
+ */
+static bool follows_shared_memory(struct runner *runner)
+{
+    static const enum shared_fill fills[] = {SHARED_ZEROS, SHARED_HUGE, SHARED_ZEROS};
+    const struct workspace *workspace = runner->workspace;
+    const unsigned calls = runner->calls;
+    uint64_t outputs[COUNT_OF(fills)];
+    for (size_t i = 0; i < COUNT_OF(fills); i++) {
+        runner->shared = fills[i];
+        runner->calls = calls;
+        runner_round(runner, &(struct round){.samples = 2, .gate = runner_gate(runner)});
+        outputs[i] = runner_fetch(runner) ? 0
+                                          : example_checksum(workspace, &workspace->work[ON_HOST],
+                                                             buffer_is_written);
+    }
+    runner->shared = SHARED_AS_IT_IS;
+    return outputs[0] == outputs[2] && outputs[0] != outputs[1];
+}
+
 /* Behind the gate, such work is wrong in any few calls that follow each other closely. A fault that
- * strikes by chance would show as often in the isolated calls, of which there are more. */
+ * strikes by chance would show as often in the isolated calls, of which there are more. But a race
+ * may need calls that follow closely too, so the output must be unwritten, or wrong nearly each
+ * time whatever shared memory holds. */
 static bool is_on_another_stream(struct runner *runner)
 {
     if (runner->side != ON_GPU)
@@ -62,9 +84,10 @@ static bool is_on_another_stream(struct runner *runner)
             runner_round(runner, &(struct round){.samples = calls, .gate = runner_gate(runner)});
         if (status == WRONG && runner->finding.late)
             return true;
-        wrong_rounds += status == WRONG;
+        wrong_rounds += status == WRONG && (runner->finding.mismatch.unwritten || runner->judges ||
+                                            4 * runner->wrong_calls >= 3 * calls);
     }
-    return wrong_rounds == 4;
+    return wrong_rounds == 4 && !follows_shared_memory(runner);
 }
 
 /* Sets one thing to its first or its second state. */
