@@ -41,8 +41,10 @@ class OnGpu(Planted):
         with ThreadPoolExecutor(len(reports)) as pool:
             list(pool.map(lambda path: self.planted("run", *names, "-o", path, code=1), reports))
         for report in map(self.load, reports):
-            failed = [row["name"] for row in report["failures"] if STREAM in row["message"]]
-            self.assertEqual(failed, names)
+            self.assertEqual([row["name"] for row in report["failures"]], names)
+            self.assertEqual(
+                [row for row in report["failures"] if STREAM not in row["message"]], []
+            )
 
     def test_variants_that_print_wait_or_fill_the_queue_are_right(self):
         rows = self.assert_right("prints", "synchronises", "many-launches")

@@ -64,15 +64,25 @@ static bool follows_shared_memory(struct runner *runner)
     return outputs[0] == outputs[2] && outputs[0] != outputs[1];
 }
 
+static bool has_wrong_words(const struct sample *sample)
+{
+    for (unsigned i = 0; i < SAMPLE_SPANS; i++) {
+        if (sample->mismatch[i].wrong)
+            return true;
+    }
+    return false;
+}
+
 /* Behind the gate, such work is wrong in any few calls that follow each other closely. A fault that
- * strikes by chance would show as often in the isolated calls, of which there are more. But a race
- * may need calls that follow closely too, so the output must be unwritten, or wrong nearly each
- * time whatever shared memory holds. */
-static bool is_on_another_stream(struct runner *runner)
+ * strikes by chance would show as often in the isolated calls, of which there are more. A race may
+ * need close calls too, but it leaves no word unwritten, and does not always hit the first call, as
+ * work that starts before the gate opens does. */
+static bool is_on_another_stream(struct runner *runner, bool leaves_unwritten)
 {
     if (runner->side != ON_GPU)
         return false;
     unsigned wrong_rounds = 0;
+    unsigned wrong_at_once = 0;
     unsigned calls = 8;
     for (int tries = 0; tries < 6 && wrong_rounds < 4; tries++) {
         runner->isolated = true;
@@ -80,14 +90,17 @@ static bool is_on_another_stream(struct runner *runner)
             return false;
         calls = runner->call_time < QUICK_CALL_NS ? 8 : 2;
         runner->isolated = false;
-        const int status =
-            runner_round(runner, &(struct round){.samples = calls, .gate = runner_gate(runner)});
-        if (status == WRONG && runner->finding.late)
+        struct round round = {.samples = calls, .gate = runner_gate(runner)};
+        if (runner_round(runner, &round) != WRONG)
+            continue;
+        if (runner->finding.late)
             return true;
-        wrong_rounds += status == WRONG && (runner->finding.mismatch.unwritten || runner->judges ||
-                                            4 * runner->wrong_calls >= 3 * calls);
+        wrong_rounds++;
+        wrong_at_once += has_wrong_words(&round.sample[0]) || 4 * runner->wrong_calls >= 3 * calls;
+        leaves_unwritten |= runner->finding.mismatch.unwritten > 0;
     }
-    return wrong_rounds == 4 && !follows_shared_memory(runner);
+    return wrong_rounds == 4 && (leaves_unwritten || runner->judges ||
+                                 (wrong_at_once == 4 && !follows_shared_memory(runner)));
 }
 
 /* Sets one thing to its first or its second state. */
@@ -307,7 +320,7 @@ enum cause causes_find(struct runner *runner, char **message)
         return because(
             message, CAUSE_KEPT_ANSWER,
             "it is the output for an earlier input: an answer kept from an earlier call");
-    if (!is_rounding(&finding) && is_on_another_stream(runner))
+    if (!is_rounding(&finding) && is_on_another_stream(runner, finding.mismatch.unwritten > 0))
         return because(
             message, CAUSE_UNTIMED_WORK,
             "right only where the whole GPU is idle around the call: " ON_ANOTHER_STREAM);
