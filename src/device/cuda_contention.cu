@@ -10,8 +10,16 @@ namespace assay_harness
 namespace
 {
 
-/* Four warps for each of a multiprocessor's four schedulers, and a quarter of its threads. */
+/* Four warps for each of a multiprocessor's four schedulers. */
 constexpr unsigned HOG_THREADS = 512;
+
+/* This bounds a hog's registers. It is 4 only where a multiprocessor is known to hold 2,048
+ * threads. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define HOGS_THAT_FIT 4
+#else
+#define HOGS_THAT_FIT 2
+#endif
 
 /* A hog picks other victims after this many cycles. */
 constexpr unsigned TURN_BITS = 14;
@@ -67,8 +75,8 @@ constexpr Turn turns[] = {{SCHEDULER, 8}, {MEMORY, 8},    {BANKS, 4}, {MEMORY, 8
                           {SCHEDULER, 8}, {HOT_SPOTS, 4}, {BANKS, 8}, {MEMORY, 4}};
 
 template <Strain Kind>
-__global__ __launch_bounds__(HOG_THREADS, 4) void hog_kernel(hog hog, unsigned eighths,
-                                                             hog_state *state)
+__global__ __launch_bounds__(HOG_THREADS, HOGS_THAT_FIT) void hog_kernel(hog hog, unsigned eighths,
+                                                                         hog_state *state)
 {
     __shared__ uint32_t table[WARP * WARP];
     __shared__ volatile bool stops;
