@@ -24,4 +24,7 @@ struct number_text number_bytes(uint64_t bytes);
 /* Nanoseconds on the monotonic clock. */
 uint64_t number_now(void);
 
+/* The fewest significant digits, from `least` on, in which a real reads back as itself. */
+int number_digits(double real, int least);
+
 #endif

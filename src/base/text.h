@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/error.h"
 #include "base/list.h"
@@ -31,6 +32,12 @@ json_t *text_json(const char *text);
 
 /* One printable word for a POSIX shell, quoted only where it has to be. */
 char *text_shell_word(const char *text);
+
+/* "s", unless the count is 1. */
+static inline const char *text_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 /* Keeps the candidate that takes the fewest edits to become `typed`. */
 struct nearest {

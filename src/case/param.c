@@ -96,11 +96,7 @@ static char *spell_real(double real)
     if (real == floor(real) && fabs(real) < 1e15)
         return text_format("%.0f", real);
     char digits[32];
-    for (int count = 1; count <= 17; count++) {
-        snprintf(digits, sizeof digits, "%.*g", count, real);
-        if (strtod(digits, NULL) == real)
-            break;
-    }
+    snprintf(digits, sizeof digits, "%.*g", number_digits(real, 1), real);
     char *exponent = strchr(digits, 'e');
     if (strchr(digits, '.'))
         *strchr(digits, '.') = 'p';

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
-#include "render/figure.h"
 #include "render/parts.h"
 
 struct options {
@@ -64,7 +63,7 @@ static int save(const struct report *merged, const struct options *options)
     if (!status && kept_as)
         fprintf(out, "The earlier report is kept as %s.\n", kept);
     if (!status)
-        fprintf(out, "Merged %zu shard%s: %s\n", options->count, figure_plural(options->count),
+        fprintf(out, "Merged %zu shard%s: %s\n", options->count, text_plural(options->count),
                 tally);
     free(kept);
     free(tally);

@@ -57,8 +57,7 @@ static bool start(struct process *process, int argc, char **argv)
     json_t *about = json_object();
     const bool serves =
         !read_arguments(process, argc, argv) && !worker_open(&process->worker, process->gpu, about);
-    struct answer hello =
-        serves ? (struct answer){0} : answer_of(HOOK_ERROR, BLAME_MACHINE, text_copy(error_text()));
+    struct answer hello = serves ? (struct answer){0} : answer_of_error(HOOK_ERROR, BLAME_MACHINE);
     char *text = must(json_dumps(about, JSON_COMPACT));
     packet_own_text(&hello.payload, &text);
     free(text);

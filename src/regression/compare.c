@@ -226,7 +226,7 @@ static void decide(struct comparison *comparison)
     free(tally);
     if (outcome->history)
         text_append(&outcome->summary, ", against %zu report%s", outcome->history,
-                    outcome->history == 1 ? "" : "s");
+                    text_plural(outcome->history));
     else
         text_append(&outcome->summary, "; there is no history yet");
 }

@@ -99,7 +99,7 @@ static int check_indices(const struct report *const *shards, size_t count)
         else
             text_append(&gaps, "%s%zu/%ju", gaps ? ", " : "", index, (uintmax_t)all);
     }
-    error_set("gap: missing shard%s %s%s", all - count == 1 ? "" : "s", gaps,
+    error_set("gap: missing shard%s %s%s", text_plural(all - count), gaps,
               all - count > MAX_NAMED ? " and more" : "");
     free(gaps);
     return -1;

@@ -8,18 +8,10 @@
 #include "case/settings.h"
 #include "regression/scope.h"
 
-static bool has_text(const text_list *texts, const char *text)
-{
-    LIST_EACH(each, texts)
-        if (strcmp(*each, text) == 0)
-            return true;
-    return false;
-}
-
 static bool has_all(const text_list *texts, const text_list *wanted)
 {
     LIST_EACH(each, wanted)
-        if (!has_text(texts, *each))
+        if (!text_list_has(texts, *each))
             return false;
     return true;
 }
@@ -27,7 +19,7 @@ static bool has_all(const text_list *texts, const text_list *wanted)
 static struct given *find(const given_list *options, const char *key)
 {
     LIST_EACH(option, options)
-        if (has_text(&option->keys, key))
+        if (text_list_has(&option->keys, key))
             return option;
     return NULL;
 }
@@ -232,7 +224,7 @@ bool scope_params_cover(const struct scope *scope, const struct scope *origin, c
                                       .has_axes = !name_sets(name, "size"),
                                       .now = workloads_of(scope, name),
                                       .before = workloads_of(origin, name)};
-    if (has_text(&origin->filters, name))
+    if (text_list_has(&origin->filters, name))
         return false;
     LIST_EACH(option, &scope->params)
         if (!gives_own_value(&question, option))

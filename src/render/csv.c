@@ -165,10 +165,7 @@ static void put_heading(FILE *out, const text_list *keys)
     text_split(&fixed, heading, ',');
     fputs(heading, out);
     LIST_EACH(key, keys) {
-        bool is_taken = false;
-        LIST_EACH(title, &fixed)
-            is_taken = is_taken || strcmp(*title, *key) == 0;
-        char *title = text_format("%s%s", is_taken ? "params." : "", *key);
+        char *title = text_format("%s%s", text_list_has(&fixed, *key) ? "params." : "", *key);
         fputc(',', out);
         put_text(out, title);
         free(title);

@@ -24,10 +24,4 @@ struct rate_unit figure_flops_unit(double fastest);
 /* The rate, without the unit. */
 struct number_text figure_in_unit(double rate, struct rate_unit unit);
 
-/* "s", unless the count is 1. */
-static inline const char *figure_plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 #endif

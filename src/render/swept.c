@@ -72,10 +72,7 @@ struct groups points_grouped(const struct points *points,
 
 static bool is_among(const struct param *param, const void *keys)
 {
-    LIST_EACH(key, (const text_list *)keys)
-        if (strcmp(*key, param->key) == 0)
-            return true;
-    return false;
+    return text_list_has(keys, param->key);
 }
 
 struct groups swept_charts(const struct points *points, const text_list *keys)

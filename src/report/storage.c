@@ -1,11 +1,11 @@
 /* Reports as files. */
 #include <errno.h>
-#include <float.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/number.h"
 #include "report/fields.h"
 #include "report/report.h"
 
@@ -98,19 +98,6 @@ static void write_key(FILE *out, const char *before, const char *key)
     json_decref(name);
 }
 
-/* Nine digits, or the fewest above that which read back as the same number. */
-static int digits_for(double real)
-{
-    char text[32];
-    int digits = REPORT_DIGITS;
-    for (; digits < DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, real);
-        if (strtod(text, NULL) == real)
-            break;
-    }
-    return digits;
-}
-
 /* jansson gives all reals one precision, which would either round some or pad the others. */
 static void write_value(FILE *out, const json_t *value)
 {
@@ -134,7 +121,8 @@ static void write_value(FILE *out, const json_t *value)
         fputc('}', out);
     } else {
         json_dumpf(value, out,
-                   JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits_for(json_real_value(value))));
+                   JSON_ENCODE_ANY |
+                       JSON_REAL_PRECISION(number_digits(json_real_value(value), REPORT_DIGITS)));
     }
 }
 

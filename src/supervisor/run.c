@@ -48,7 +48,7 @@ static enum progress_made retry_suspects(struct run *run)
             json_object_set_new(again, json_string_value(json_array_get(suspects, i)), json_true());
         if (count) {
             notice("measuring %zu suspect case%s again in a fresh worker", count,
-                   count == 1 ? "" : "s");
+                   text_plural(count));
             link_stop(&run->session->link);
             made = timing_run(&run->timing, again);
         }

@@ -47,10 +47,9 @@ static struct answer describe(struct runner *runner)
 
 struct answer diagnose(struct runner *runner)
 {
-    const bool was_contended = runner->hog_limit > 0;
     struct answer answer = describe(runner);
     /* A stray write or a changed input needs no further calls, but its replay needs the hog. */
-    if (was_contended && runner->hog_limit > 0)
+    if (runner->hog_limit > 0)
         text_append(&answer.message, "; it showed under contention");
     runner->hog_limit = 0;
     return answer;

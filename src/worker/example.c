@@ -203,7 +203,7 @@ static int lay_out(const struct workspace *workspace, struct example *example, e
 
 static int blame_machine(struct answer *failure)
 {
-    *failure = answer_of(HOOK_ERROR, BLAME_MACHINE, text_copy(error_text()));
+    *failure = answer_of_error(HOOK_ERROR, BLAME_MACHINE);
     return -1;
 }
 

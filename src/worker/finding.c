@@ -7,7 +7,7 @@
 char *finding_stray_write(const struct mismatch *mismatch, const char *name)
 {
     const uint64_t bytes = mismatch->before ? mismatch->before : mismatch->after;
-    return text_format("wrote %" PRIu64 " byte%s %s of %s", bytes, bytes == 1 ? "" : "s",
+    return text_format("wrote %" PRIu64 " byte%s %s of %s", bytes, text_plural(bytes),
                        mismatch->before ? "before the start" : "past the end", name);
 }
 

@@ -1,6 +1,5 @@
 #include "worker/leftovers.h"
 
-#include <sched.h>
 #include <sys/stat.h>
 
 #include "base/fp_mode.h"
@@ -14,8 +13,6 @@
 static struct {
     nlink_t threads;
     int cores;
-    bool has_affinity;
-    cpu_set_t affinity;
 } start;
 
 /* Plus a constant. */
@@ -29,14 +26,12 @@ void leftovers_save(void)
 {
     start.threads = count_threads();
     start.cores = machine_cores();
-    start.has_affinity = sched_getaffinity(0, sizeof start.affinity, &start.affinity) == 0;
     leftovers_restore();
 }
 
 void leftovers_restore(void)
 {
-    if (start.has_affinity)
-        sched_setaffinity(0, sizeof start.affinity, &start.affinity);
+    machine_unbind();
 #ifdef _OPENMP
     omp_set_num_threads(start.cores);
 #endif

@@ -9,6 +9,11 @@ const char *answer_word(const struct answer *answer)
     return words[answer->result];
 }
 
+struct answer answer_of_error(enum result result, enum blame blame)
+{
+    return answer_of(result, blame, text_copy(error_text()));
+}
+
 void answer_free(struct answer *answer)
 {
     free(answer->message);

@@ -112,6 +112,9 @@ static inline bool answers_fail_alike(const struct answer *a, const struct answe
     return a->result == b->result && a->blame == b->blame && a->cause == b->cause;
 }
 
+/* With the last error as its message. */
+struct answer answer_of_error(enum result result, enum blame blame);
+
 /* As reports spell a failure's `kind`. */
 const char *answer_word(const struct answer *answer);
 

@@ -12,11 +12,6 @@
 #include "worker/trace.h"
 #include "worker/weakness.h"
 
-static struct answer machine_error(void)
-{
-    return answer_of(HOOK_ERROR, BLAME_MACHINE, text_copy(error_text()));
-}
-
 /* A reference that leaves words unwritten, or whose answer varies, would fail a right variant. So
  * before one is blamed, the reference must give its own answer again, over other poison. */
 static void confirm_reference(struct workspace *workspace, uint64_t draw, struct answer *answer)
@@ -205,7 +200,9 @@ static struct answer serve(struct worker *worker, const struct assay_variant *va
     if (!example)
         return answer;
     if (order->mode == MODE_EMIT && variant == &reference_variant)
-        return emit(worker, &example->expected[ON_HOST], order->hex) ? machine_error() : answer;
+        return emit(worker, &example->expected[ON_HOST], order->hex)
+                   ? answer_of_error(HOOK_ERROR, BLAME_MACHINE)
+                   : answer;
 
     const double reference_time = example->reference_time;
     char *weakness = order->mode == MODE_TIME || order->mode == MODE_CHECK
@@ -245,7 +242,7 @@ struct answer serve_case(struct worker *worker, const struct order *order)
     const struct assay_variant *variant =
         case_parse(worker->registry, worker->input, order->name, &workload);
     if (!variant)
-        return machine_error();
+        return answer_of_error(HOOK_ERROR, BLAME_MACHINE);
     phase_enter((struct phase){.text = "in the suite's plan hook",
                                .blame = BLAME_SUITE,
                                .draw = workload_draw(&workload)});

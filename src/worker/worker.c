@@ -12,17 +12,12 @@
 #include "worker/serve_case.h"
 #include "worker/trace.h"
 
-static struct answer refusal(enum result result, enum blame blame)
-{
-    return answer_of(result, blame, text_copy(error_text()));
-}
-
 static struct answer load(struct worker *worker, const char *path)
 {
     phase_during(BLAME_SUITE, "while the plug-in was loaded");
     const struct assay_module *module = registry_load(worker->registry, path);
     return module ? (struct answer){.payload = description_write(module)}
-                  : refusal(HOOK_ERROR, BLAME_MACHINE);
+                  : answer_of_error(HOOK_ERROR, BLAME_MACHINE);
 }
 
 /* A refusal is answered as skipped. */
@@ -43,7 +38,7 @@ static struct answer plan(const struct worker *worker, const struct suite *suite
 
     phase_during(BLAME_SUITE, "in the suite's plan hook");
     if (suite_plan(suite, &room.job))
-        return refusal(SKIPPED_CASE, BLAME_SUITE);
+        return answer_of_error(SKIPPED_CASE, BLAME_SUITE);
     /* Of what follows them, these are the plan's to set. */
     struct assay_job planned = room.job;
     room.job.flops = room.job.bytes_read = room.job.bytes_written = room.job.math = 0;
@@ -72,7 +67,7 @@ static struct answer dispatch(struct worker *worker, const struct order *order)
     if (order->mode == MODE_PLAN || order->mode == MODE_VOUCH) {
         const struct suite *suite = registry_suite(worker->registry, order->name);
         if (!suite)
-            return refusal(HOOK_ERROR, BLAME_MACHINE);
+            return answer_of_error(HOOK_ERROR, BLAME_MACHINE);
         return order->mode == MODE_PLAN ? plan(worker, suite, &order->job) : vouch(suite);
     }
     if (order->mode == MODE_PROFILE)
