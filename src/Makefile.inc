@@ -196,6 +196,8 @@ libharness_a_SOURCES = \
 	src/supervisor/journal.h \
 	src/supervisor/link.c \
 	src/supervisor/link.h \
+	src/supervisor/makers.c \
+	src/supervisor/makers.h \
 	src/supervisor/planner.c \
 	src/supervisor/planner.h \
 	src/supervisor/precompile.c \
@@ -246,6 +248,8 @@ libharness_a_SOURCES = \
 	src/worker/example.h \
 	src/worker/finding.c \
 	src/worker/finding.h \
+	src/worker/handover.c \
+	src/worker/handover.h \
 	src/worker/in_turn.c \
 	src/worker/in_turn.h \
 	src/worker/judge.c \
@@ -297,6 +301,7 @@ libharness_a_SOURCES += \
 	src/device/cuda_settings.c \
 	src/device/cuda_spans.cu \
 	src/device/cuda_timing.cu \
+	src/device/cuda_upload.c \
 	src/device/gpu.h
 else
 libharness_a_SOURCES += src/device/no_cuda.c

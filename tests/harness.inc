@@ -6,7 +6,7 @@ HARNESS_TESTS = tests/test_check.py tests/test_selection.py tests/test_run.py te
 	tests/test_shapes.py tests/test_bounds.py tests/test_answers.py tests/test_frozen.py \
 	tests/test_hunt.py tests/test_sources.py tests/test_python.py tests/test_torch.py \
 	tests/test_cupy.py tests/test_triton.py tests/test_rank.py tests/test_kernel_times.py \
-	tests/test_simulated.py
+	tests/test_simulated.py tests/test_makers.py
 harness_programs = tests/test_base tests/test_worker tests/test_signature tests/test_types \
 	tests/test_sanitizer_log tests/test_contest
 TESTS += $(HARNESS_TESTS) $(harness_programs)
@@ -25,7 +25,8 @@ assay_simulated_LDADD = $(assay_LDADD)
 CPU_PLUGINS = tests/plugins/planted.so tests/plugins/scripted.so tests/plugins/reals.so \
 	tests/plugins/flawed.so tests/plugins/driver.so tests/plugins/unfair.so \
 	tests/plugins/unsound.so tests/plugins/shapes.so tests/plugins/sums.so \
-	tests/plugins/answers.so tests/plugins/frozen.so tests/plugins/specials.so
+	tests/plugins/answers.so tests/plugins/frozen.so tests/plugins/specials.so \
+	tests/plugins/made.so
 GPU_PLUGINS = tests/plugins/planted-cuda.so tests/plugins/unfair-cuda.so \
 	tests/plugins/sums-cuda.so tests/plugins/races-cuda.so tests/plugins/launches-cuda.so
 check_DATA += $(CPU_PLUGINS)

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -157,6 +158,13 @@ uint64_t machine_memory(void)
                         least_of_groups("memory", group_memory));
     bytes = fmin(bytes, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
     return (uint64_t)(bytes - fmin(MEMORY_RESERVE, fmax(bytes / 4, 0)));
+}
+
+double machine_busy_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
 }
 
 double machine_wait(bool all_threads)

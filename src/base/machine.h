@@ -22,6 +22,9 @@ int machine_cores(void);
 /* Bytes that this process can take now without swapping or being killed. */
 uint64_t machine_memory(void);
 
+/* Nanoseconds that all of this process's threads together have so far run for. */
+double machine_busy_time(void);
+
 /* Nanoseconds that this thread, or all of this process's together, have so far stood ready with no
  * core to run on; 0 where the kernel does not tell. */
 double machine_wait(bool all_threads);

@@ -17,6 +17,7 @@ struct gpu {
     struct device device;
     struct queue queue;
     struct settings settings;
+    struct upload_stage stage;
     int capability; /* 90 for 9.0 */
     cudaEvent_t events[ROUND_SAMPLES][MARKS];
     unsigned marks[ROUND_SAMPLES]; /* how many of each sample's events this round has recorded */
@@ -71,6 +72,13 @@ static int copy(struct device *device, void *to, const void *from, size_t size)
     if (CUDA(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, device->stream)))
         return -1;
     return CUDA(cudaStreamSynchronize(device->stream));
+}
+
+static int upload(struct device *device, void *to, const void *from, size_t size)
+{
+    return size < UPLOAD_STAGE_BYTES
+               ? copy(device, to, from, size)
+               : cuda_upload(&gpu_of(device)->stage, device->stream, to, from, size);
 }
 
 static int zero(struct device *device, void *memory, size_t size)
@@ -383,6 +391,7 @@ struct device *cuda_device_new(int index, const struct cudaDeviceProp *propertie
         .release = release,
         .fence = cuda_fence,
         .copy = copy,
+        .upload = upload,
         .zero = zero,
         .begin = begin,
         .prepare = prepare,

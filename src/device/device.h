@@ -80,7 +80,10 @@ struct device_ops {
     /* Words the status that a variant's hook returned. */
     int (*explain)(const char *hook, int status);
 
-    /* Only a GPU has these. */
+    /* Only a GPU has the rest. */
+
+    /* As `copy` from the host, but quicker for large buffers. It uses all cores. */
+    int (*upload)(struct device *device, void *to, const void *from, size_t size);
     int (*clock)(struct device *device, double *megahertz);
     int (*fill_shared)(struct device *device, enum shared_fill fill, unsigned salt);
     /* Starts a hog beside the stream, which holds up warps, blocks and stores in a way that `salt`

@@ -26,6 +26,15 @@ struct device *cuda_device_new(int index, const struct cudaDeviceProp *propertie
 bool cuda_can_fence(int index);
 void *cuda_fence(struct device *device);
 
+/* cuda_upload.c: device_ops.upload, through a stage that starts as all zero. */
+enum { UPLOAD_STAGE_BYTES = 8 << 20 };
+struct upload_stage {
+    uint8_t *bytes;
+    cudaEvent_t read[2]; /* the GPU is done with that half */
+};
+int cuda_upload(struct upload_stage *stage, cudaStream_t stream, uint8_t *to, const uint8_t *from,
+                size_t size);
+
 /* cuda_settings.c: the settings that a variant can change, and that change the speed of others. */
 struct settings {
     int index;

@@ -3,7 +3,6 @@
 #include <fenv.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <time.h>
 
 #include "base/error.h"
 #include "base/list.h"
@@ -201,20 +200,13 @@ static int verify(struct device *device, const struct spans *spans, unsigned sam
     return 0;
 }
 
-static double process_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
-}
-
 /* Threads also wait for each other, where there are more of them than cores. So the wait is held to
  * the time for which the cores ran something else. */
 static void end_watch(struct host *host, struct sample *sample)
 {
     if (host->watches) {
         const double cores = host->device.round->threaded ? host->cores : 1;
-        const double others = cores * sample->time - (process_time() - host->busy);
+        const double others = cores * sample->time - (machine_busy_time() - host->busy);
         const double wait = machine_wait(host->device.round->threaded) - host->waited;
         sample->wait = fmax(0, fmin(wait, others));
     }
@@ -258,7 +250,7 @@ static int mark(struct device *device, unsigned index, enum mark which)
     } else {
         if (which == MARK_START && host->watches && device->round->timed) {
             /* Asking for the process's time can hand the core to another job, so it comes first. */
-            host->busy = process_time();
+            host->busy = machine_busy_time();
             host->waited = machine_wait(device->round->threaded);
         }
         host->started = number_now();

@@ -72,8 +72,13 @@ static _Noreturn void become_worker(const struct link *link, int channel, pid_t 
     fcntl(channel, F_SETFD, 0);
     if (link->input && link->input->path)
         fcntl(link->input->fd, F_SETFD, 0);
-    if (link->wrapper)
-        dup2(link->wrapper_output, STDOUT_FILENO);
+    if (link->wrapper || link->is_maker)
+        dup2(link->output, STDOUT_FILENO);
+    if (link->is_maker) {
+        dup2(link->output, STDERR_FILENO);
+        setenv("CUDA_VISIBLE_DEVICES", "", 1);
+        setenv("OMP_WAIT_POLICY", "passive", 1);
+    }
     if (getppid() == supervisor)
         execvp(link->wrapper || is_python(link) ? args[0] : "/proc/self/exe", args);
     _exit(NOT_FOUND);
@@ -146,8 +151,9 @@ static enum news receive(const struct link *link, struct wait *wait, struct answ
     return packet.damaged || (unsigned)wait->phase.blame > BLAME_MACHINE ? GONE : NEW_PHASE;
 }
 
-static int await(struct link *link, double seconds, struct answer *answer)
+int link_await(struct link *link, double seconds, struct answer *answer)
 {
+    *answer = (struct answer){0};
     struct wait wait = {0};
     enum news news = NEW_PHASE;
     /* Counted in slices, so that time spent stopped by Ctrl-Z is not the case's. */
@@ -199,7 +205,7 @@ int link_launch(struct link *link)
     return status;
 }
 
-static void send_order(const struct link *link, struct order order)
+void link_tell(const struct link *link, struct order order)
 {
     /* A worker that is gone shows in the wait for its answer. */
     struct packet packet = {0};
@@ -216,7 +222,7 @@ void link_take_over(struct link *link, struct link *other)
     link->started++;
     link->is_greeted = false;
     other->pid = 0;
-    send_order(link, (struct order){.mode = MODE_OPEN, .gpu = link->gpu});
+    link_tell(link, (struct order){.mode = MODE_OPEN, .gpu = link->gpu});
 }
 
 static int take_hello(struct link *link, struct answer *hello)
@@ -248,8 +254,8 @@ int link_start(struct link *link)
     if (link->pid && link->is_greeted)
         return 0;
     struct answer hello = {0};
-    const int status = (!link->pid && link_launch(link)) || await(link, START_SECONDS, &hello) ||
-                       take_hello(link, &hello);
+    const int status = (!link->pid && link_launch(link)) ||
+                       link_await(link, START_SECONDS, &hello) || take_hello(link, &hello);
     link->is_greeted = true;
     answer_free(&hello);
     if (status)
@@ -262,8 +268,8 @@ int link_ask(struct link *link, struct order order, double seconds, struct answe
     *answer = (struct answer){0};
     if (link_start(link))
         return -1;
-    send_order(link, order);
-    if (await(link, seconds, answer))
+    link_tell(link, order);
+    if (link_await(link, seconds, answer))
         return -1;
     if (answer->ends_worker)
         link_stop(link);
@@ -280,6 +286,12 @@ void link_stop(struct link *link)
 {
     if (link->pid)
         reap(link, FAREWELL_MS);
+}
+
+void link_kill(struct link *link)
+{
+    if (link->pid)
+        reap(link, 0);
 }
 
 void link_disown(struct link *link)

@@ -16,7 +16,8 @@ struct link {
     bool expects_python; /* a Python file is about to be loaded */
     const struct input *input;
     const text_list *wrapper; /* NULL, or a tool of the CUDA Toolkit that runs the worker */
-    int wrapper_output;       /* a descriptor for what that prints */
+    bool is_maker;            /* it sees no GPU, and its threads never spin: supervisor/makers.h */
+    int output;               /* a descriptor for what a wrapper or a maker prints */
 
     json_t *about; /* what the first worker said of its GPU */
     int gpus;      /* of this host; known even where the one asked for does not work */
@@ -45,8 +46,15 @@ void link_dismiss(const struct link *link);
  * long again. */
 int link_ask(struct link *link, struct order order, double seconds, struct answer *answer);
 
+/* The two halves of that, for a worker that is started. */
+void link_tell(const struct link *link, struct order order);
+int link_await(struct link *link, double seconds, struct answer *answer);
+
 /* Ends the worker and whatever it has started. The link can be used again. */
 void link_stop(struct link *link);
+
+/* Likewise, without letting it finish its work. */
+void link_kill(struct link *link);
 
 /* In a fork of the supervisor: forgets the parent's worker, and leaves it running. */
 void link_disown(struct link *link);

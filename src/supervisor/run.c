@@ -90,6 +90,8 @@ static void find_earlier(struct run *run)
 static int prepare(struct run *run)
 {
     const struct run_options *options = run->options;
+    if (!options->resume)
+        makers_start(&run->timing.makers, run->session);
     if (session_open(run->session) ||
         !(run->context = provenance_new(run->session, &options->command_line, &options->labels,
                                         options->baseline)))
@@ -177,8 +179,9 @@ static int conclude(struct run *run, bool complete)
 
 static int time_and_conclude(struct run *run)
 {
-    run->timing =
-        (struct timing){.session = run->session, .context = run->context, .journal = &run->journal};
+    run->timing.session = run->session;
+    run->timing.context = run->context;
+    run->timing.journal = &run->journal;
     enum progress_made made = timing_run(&run->timing, NULL);
     if (made == TIMED && run->regression)
         made = retry_suspects(run);
@@ -200,6 +203,7 @@ int run_session(struct session *session, const struct run_options *options)
     int code = prepare(&run)       ? trouble()
                : is_finished(&run) ? repeat_finished(&run)
                                    : time_and_conclude(&run);
+    makers_stop(&run.timing.makers);
     session_close(session);
     journal_close(&run.journal, false);
     regression_close(run.regression);

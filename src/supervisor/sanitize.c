@@ -66,7 +66,7 @@ static int launch(const struct session *session, struct watch *watch)
                                 .plugins = session->link.plugins,
                                 .input = session->link.input,
                                 .wrapper = &watch->wrapper,
-                                .wrapper_output = fileno(watch->log)};
+                                .output = fileno(watch->log)};
     return link_launch(&watch->link);
 }
 

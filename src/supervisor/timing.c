@@ -73,8 +73,8 @@ static enum progress_made time_case(struct timing *timing, const struct selected
 {
     if (variant != &reference_variant && reference_has_failed(timing, selected))
         return enter_unchecked(timing, name) ? JOURNAL_FAILED : SKIPPED;
-    const struct order order = {.mode = MODE_TIME,
-                                .sampling = selected_sampling(selected, variant)};
+    struct order order = {.mode = MODE_TIME, .sampling = selected_sampling(selected, variant)};
+    makers_before_case(&timing->makers, selected, variant, &order);
     struct answer answer;
     if (session_ask(timing->session, selected, variant, order, &answer))
         return STOPPED;
@@ -124,6 +124,7 @@ enum progress_made timing_run(struct timing *timing, const json_t *again)
                                 : !journal_find(timing->journal, name, NULL);
             progress_step(&progress, selected, selected->variants.at[i]);
             made = is_due ? time_case(timing, selected, selected->variants.at[i], name) : SKIPPED;
+            makers_after_case(&timing->makers, selected, i);
             free(name);
             if (made == SKIPPED)
                 progress_discount(&progress, selected);

@@ -3,6 +3,7 @@
 #define SUPERVISOR_TIMING_H
 
 #include "supervisor/journal.h"
+#include "supervisor/makers.h"
 #include "supervisor/precompile.h"
 #include "supervisor/session.h"
 
@@ -20,6 +21,7 @@ struct timing {
     bool machine_failed;      /* a result: some case failed through no fault of its own */
     LIST(struct timed) timed; /* another, which the caller frees */
     struct precompiler precompiler;
+    struct makers makers; /* the caller may start them where every case is due, and stops them */
 };
 
 enum progress_made { STOPPED = -2, JOURNAL_FAILED = -1, TIMED, SKIPPED };

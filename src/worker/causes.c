@@ -58,9 +58,8 @@ static bool follows_shared_memory(struct runner *runner)
         runner->shared = fills[i];
         runner->calls = calls;
         runner_round(runner, &(struct round){.samples = 2, .gate = runner_gate(runner)});
-        outputs[i] = runner_fetch(runner) ? 0
-                                          : example_checksum(workspace, &workspace->work[ON_HOST],
-                                                             buffer_is_written);
+        outputs[i] =
+            runner_fetch(runner) ? 0 : example_checksum(workspace, &workspace->work[ON_HOST]);
     }
     runner->shared = SHARED_AS_IT_IS;
     return outputs[0] == outputs[2] && outputs[0] != outputs[1];
@@ -163,8 +162,7 @@ static bool depends_on(struct runner *runner, knob *turn, bool must_be_right)
                   (!must_be_right || turns[i] == (status == WRONG));
         if (must_be_right || !depends)
             continue;
-        outputs[i] =
-            status ? example_checksum(workspace, &workspace->work[ON_HOST], buffer_is_written) : 0;
+        outputs[i] = status ? example_checksum(workspace, &workspace->work[ON_HOST]) : 0;
         for (size_t k = 0; k < i; k++) {
             is_constant[turns[i]] &= turns[k] != turns[i] || outputs[k] == outputs[i];
             depends &= turns[k] == turns[i] || outputs[k] != outputs[i];

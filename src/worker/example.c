@@ -4,6 +4,7 @@
 
 #include "base/checksum.h"
 #include "base/fp_mode.h"
+#include "base/machine.h"
 #include "base/number.h"
 #include "case/buffers.h"
 #include "plugin/python.h"
@@ -31,15 +32,22 @@ static uint64_t checksum_buffer(const struct assay_buffer *buffer, const uint8_t
     return sum;
 }
 
-uint64_t example_checksum(const struct workspace *workspace, const struct arena *arena,
-                          bool (*counts)(const struct assay_buffer *buffer))
+uint64_t example_checksum(const struct workspace *workspace, const struct arena *arena)
 {
     uint64_t whole = 0;
     for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
-        if (counts(&workspace->job.buffer[i]))
+        if (buffer_is_written(&workspace->job.buffer[i]))
             whole = 3 * whole + checksum_buffer(&workspace->job.buffer[i], arena->buffer[i]);
     }
     return whole;
+}
+
+uint64_t example_own_checksum(struct workspace *workspace)
+{
+    struct example *own = &workspace->own;
+    if (!own->checksum)
+        own->checksum = example_checksum(workspace, &own->expected[ON_HOST]);
+    return own->checksum;
 }
 
 /* A call of one of the suite's hooks, between guards. */
@@ -146,9 +154,11 @@ static int read_lengths(struct example *example, const struct assay_job *job,
 static int call_reference(const struct workspace *workspace, struct example *example,
                           const struct guarded_call *call, struct answer *failure)
 {
+    const double busy = machine_busy_time();
     const uint64_t started = number_now();
     workspace->suite->reference(&call->job);
     example->reference_time = (double)(number_now() - started);
+    example->reference_cores = (machine_busy_time() - busy) / fmax(example->reference_time, 1);
     const char *mode = fp_mode_reset();
     if (check_exception(failure))
         return -1;
@@ -206,7 +216,7 @@ static int make_expected(struct workspace *workspace, struct example *example,
     return 0;
 }
 
-static int lay_out(const struct workspace *workspace, struct example *example, enum side side)
+int example_lay_out(const struct workspace *workspace, struct example *example, enum side side)
 {
     return workspace_lay_out(workspace, side, &example->initial[side], buffer_is_read) ||
                    workspace_lay_out(workspace, side, &example->expected[side], buffer_is_written)
@@ -222,13 +232,9 @@ static int blame_machine(struct answer *failure)
 
 static int upload_inputs(const struct workspace *workspace, struct example *example)
 {
-    if (lay_out(workspace, example, ON_GPU))
-        return -1;
-    const uint64_t started = number_now();
-    const int status =
-        workspace_copy(workspace, &example->initial[ON_GPU], &example->initial[ON_HOST]);
-    example->upload_time = (double)(number_now() - started);
-    return status;
+    return example_lay_out(workspace, example, ON_GPU)
+               ? -1
+               : workspace_upload(workspace, example->initial);
 }
 
 static bool stands_in_on_gpu(const struct workspace *workspace)
@@ -238,7 +244,7 @@ static bool stands_in_on_gpu(const struct workspace *workspace)
 
 static int make(struct workspace *workspace, struct example *example, struct answer *failure)
 {
-    if (lay_out(workspace, example, ON_HOST))
+    if (example_lay_out(workspace, example, ON_HOST))
         return blame_machine(failure);
     const uint64_t started = number_now();
     const struct phase before = phase_enter((struct phase){.text = "while the suite made its input",
@@ -269,21 +275,25 @@ static int make(struct workspace *workspace, struct example *example, struct ans
 static int upload(const struct workspace *workspace, struct example *example)
 {
     trace_push("upload");
-    const int status =
-        (!stands_in_on_gpu(workspace) && upload_inputs(workspace, example)) ||
-        workspace_copy(workspace, &example->expected[ON_GPU], &example->expected[ON_HOST]);
+    const int status = (!stands_in_on_gpu(workspace) && upload_inputs(workspace, example)) ||
+                       workspace_upload(workspace, example->expected);
     trace_pop();
     return status ? -1 : 0;
+}
+
+struct example *example_slot(struct workspace *workspace, uint64_t draw)
+{
+    return draw == workspace->job.draw || workspace->lean ? &workspace->own : &workspace->other;
 }
 
 struct example *example_get(struct workspace *workspace, uint64_t draw, enum side side,
                             struct answer *failure)
 {
-    struct example *example =
-        draw == workspace->job.draw || workspace->lean ? &workspace->own : &workspace->other;
+    struct example *example = example_slot(workspace, draw);
     if (!example->made || example->draw != draw) {
         example->draw = draw;
-        example->made = example->uploaded = false;
+        example->made = example->uploaded = example->is_untimed = false;
+        example->checksum = 0;
         example->made = make(workspace, example, failure) == 0;
     }
     if (example->made && side == ON_GPU && !example->uploaded &&

@@ -6,8 +6,7 @@
 #include "worker/protocol.h"
 #include "worker/workspace.h"
 
-/* The example of that draw, ready on that side; it is made unless it is in hand. It takes the place
- * of the last example that is not the workload's own or, where memory is short, of the last of all.
+/* The example of that draw, ready on that side; it is made unless it is in hand.
  * NULL sets *failure, which blames the suite or the machine. */
 struct example *example_get(struct workspace *workspace, uint64_t draw, enum side side,
                             struct answer *failure);
@@ -15,8 +14,17 @@ struct example *example_get(struct workspace *workspace, uint64_t draw, enum sid
 /* Whether other draws give other inputs. They do not for a generator, a file or special values. */
 bool example_can_vary(const struct workspace *workspace);
 
-/* Of the buffers of an arena in the host's memory that `counts`, as docs/commands.md defines it. */
-uint64_t example_checksum(const struct workspace *workspace, const struct arena *arena,
-                          bool (*counts)(const struct assay_buffer *buffer));
+/* Of the outputs in an arena in the host's memory, as docs/commands.md defines it. */
+uint64_t example_checksum(const struct workspace *workspace, const struct arena *arena);
+
+/* Of the expected output of the workload's own example, which is in hand. It is worked out once. */
+uint64_t example_own_checksum(struct workspace *workspace);
+
+/* Where the example of that draw is kept. All but the workload's own share one place and, where
+ * memory is short, that one does too. */
+struct example *example_slot(struct workspace *workspace, uint64_t draw);
+
+/* Makes room for the example's buffers on that side. */
+int example_lay_out(const struct workspace *workspace, struct example *example, enum side side);
 
 #endif

@@ -32,8 +32,14 @@ void leftovers_save(void)
 void leftovers_restore(void)
 {
     machine_unbind();
+    leftovers_use_cores(start.cores);
+}
+
+void leftovers_use_cores(int cores)
+{
+    (void)cores;
 #ifdef _OPENMP
-    omp_set_num_threads(start.cores);
+    omp_set_num_threads(cores);
 #endif
 }
 
@@ -51,11 +57,16 @@ const char *leftovers_reset_fp_modes(void)
     return found;
 }
 
-bool leftovers_have_threads(void)
+void leftovers_end_pool(void)
 {
 #ifdef _OPENMP
     omp_pause_resource_all(omp_pause_soft);
 #endif
+}
+
+bool leftovers_have_threads(void)
+{
+    leftovers_end_pool();
     return count_threads() > start.threads;
 }
 

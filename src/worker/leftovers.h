@@ -11,6 +11,12 @@ void leftovers_save(void);
 /* Puts back the cores and the count of OpenMP threads. */
 void leftovers_restore(void);
 
+/* Sets the count of OpenMP threads, until that is called. */
+void leftovers_use_cores(int cores);
+
+/* Ends OpenMP's threads, which would otherwise spin for a while. It starts new ones as needed. */
+void leftovers_end_pool(void);
+
 /* As fp_mode_reset, in each of OpenMP's threads. This wakes them, and they may then spin. */
 const char *leftovers_reset_fp_modes(void);
 

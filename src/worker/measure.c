@@ -1,5 +1,7 @@
 #include "worker/measure.h"
 
+#include <sys/param.h>
+
 #include "base/number.h"
 #include "plugin/python.h"
 #include "worker/ceiling.h"
@@ -11,7 +13,10 @@
 enum { MOST_PROBES = 1000, PROFILED_SAMPLES = 3, QUEUED_CALLS = 8 };
 
 /* How long a brief sampling goes on. */
-#define BRIEF_NS 10e6
+#define BRIEF_NS 5e6
+
+/* Of a larger buffer only so much is copied for the transfer time, which is then scaled up. */
+enum { MOST_TRANSFERRED = 16 << 20 };
 
 /* A conversion takes at most twice as long as the work that it converts, plus this. */
 #define CONVERSION_SLACK_NS 2000
@@ -92,14 +97,22 @@ static bool finish_does_the_work(const struct samples *samples)
     return samples_median(samples, FINISH_TIMES) > 2 * samples->median + CONVERSION_SLACK_NS;
 }
 
-/* The expected output comes down over its own copy, whose pages are already there. */
-static int time_transfer(struct workspace *workspace)
+/* The example's buffers are copied over their own copies, whose pages are already there. */
+static int time_transfer(struct workspace *workspace, const struct arena *to,
+                         const struct arena *from)
 {
-    const struct example *own = &workspace->own;
-    const uint64_t started = number_now();
-    if (workspace_copy(workspace, &own->expected[ON_HOST], &own->expected[ON_GPU]))
-        return -1;
-    workspace->transfer_time = own->upload_time + (double)(number_now() - started);
+    struct device *gpu = workspace->device[ON_GPU];
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        const size_t size = to->buffer[i] ? assay_bytes(&workspace->job.buffer[i]) : 0;
+        const size_t part = MIN(size, MOST_TRANSFERRED);
+        if (!part)
+            continue;
+        const uint64_t started = number_now();
+        if (gpu->ops->copy(gpu, to->buffer[i], from->buffer[i], part))
+            return -1;
+        workspace->transfer_time +=
+            rint((double)(number_now() - started) * (double)size / (double)part);
+    }
     return 0;
 }
 
@@ -107,7 +120,12 @@ static int measure_yardsticks(struct workspace *workspace)
 {
     if (workspace->ceiling.memory_time)
         return 0;
-    return time_transfer(workspace) || ceiling_measure(workspace) ? -1 : 0;
+    const struct example *own = &workspace->own;
+    return time_transfer(workspace, &own->initial[ON_GPU], &own->initial[ON_HOST]) ||
+                   time_transfer(workspace, &own->expected[ON_HOST], &own->expected[ON_GPU]) ||
+                   ceiling_measure(workspace)
+               ? -1
+               : 0;
 }
 
 static int sample_fully(struct runner *runner, struct samples *samples,
@@ -160,7 +178,8 @@ int measure(struct runner *runner, enum sampling sampling, struct measurement *m
 {
     struct workspace *workspace = runner->workspace;
     sampling = sampling_for(runner, sampling);
-    struct conditions conditions = {.input_checksum = runner->example->input_checksum,
+    struct conditions conditions = {.checksum = example_own_checksum(workspace),
+                                    .input_checksum = runner->example->input_checksum,
                                     .is_brief = sampling == SAMPLED_BRIEFLY};
     struct samples samples = {
         .device = runner->device,
@@ -169,13 +188,9 @@ int measure(struct runner *runner, enum sampling sampling, struct measurement *m
         .most = most_samples(runner, sampling),
         .gated = runner->device->is_gpu && !trace_is_profiled(),
     };
-    if (!workspace->checksum)
-        workspace->checksum =
-            example_checksum(workspace, &runner->example->expected[ON_HOST], buffer_is_written);
-
     int status = 0;
     if (sampling == SAMPLED_ONCE && runner->variant == &reference_variant &&
-        !python_runs(workspace->suite, runner->variant)) {
+        !runner->example->is_untimed && !python_runs(workspace->suite, runner->variant)) {
         samples_add(&samples, &(struct sample){.time = runner->example->reference_time});
         samples_summarise(&samples);
     } else {

@@ -20,6 +20,7 @@ enum mode {
     MODE_PLAN,  /* `name` is a suite, whose plan hook gets `job`. The payload is the job after */
     MODE_VOUCH, /* `name` is a suite, whose reference is held to known answers */
     MODE_TIME,  /* from here on, `name` is a case */
+    MODE_MAKE,  /* an example of its workload, for another worker to take */
     MODE_RANK,  /* `words` are variants of its workload. The payload has a struct place for each */
     MODE_CHECK, /* many calls, with no timing */
     MODE_BARE_CALL, /* one unchecked call: for a sanitizer to watch, or to compile it */
@@ -30,20 +31,32 @@ enum mode {
 /* In MODE_RANK, one of these comes before each name. */
 enum { FINISH_APART = '-', FINISH_TIMED = '+' };
 
+enum { MAKERS = 2 }; /* of a workload's own example, and of its unseen one */
+
+/* An example in the memory of the process that made it. All zero is none. */
+struct handover {
+    pid_t maker;
+    const struct example *example;
+};
+
 struct order {
     enum mode mode;
     const char *name;
-    text_list words;        /* the reader frees them */
-    bool new_inputs;        /* rank: each round has its own */
-    int gpu;                /* open */
-    enum sampling sampling; /* time */
-    bool hex;               /* emit */
-    bool stand_in;          /* the suite's stand-in makes the expected output */
-    bool lean;              /* memory holds only one input and its answer at a time */
-    unsigned repeats;       /* check: further calls, for faults that strike now and then */
-    unsigned contended;     /* check, on a GPU: calls beside a hog */
-    double contended_time;  /* ns, after which it starts no more of them */
-    struct assay_job job;   /* plan */
+    text_list words;              /* the reader frees them */
+    bool new_inputs;              /* rank: each round has its own */
+    int gpu;                      /* open */
+    enum sampling sampling;       /* time */
+    struct handover made[MAKERS]; /* time: examples of this workload */
+    bool uploads;                 /* time: they go to the GPU at once */
+    bool unseen;                  /* make: of a random draw */
+    int cores;                    /* make: how many it may use */
+    bool hex;                     /* emit */
+    bool stand_in;                /* the suite's stand-in makes the expected output */
+    bool lean;                    /* memory holds only one input and its answer at a time */
+    unsigned repeats;             /* check: further calls, for faults that strike now and then */
+    unsigned contended;           /* check, on a GPU: calls beside a hog */
+    double contended_time;        /* ns, after which it starts no more of them */
+    struct assay_job job;         /* plan */
 };
 
 enum result { RIGHT_ANSWER, SKIPPED_CASE, WRONG_ANSWER, CRASH, TIMEOUT, HOOK_ERROR };
@@ -94,6 +107,7 @@ struct answer {
 
     double compile_time;   /* ns that the first call took beyond the next, where that is long */
     double reference_time; /* check: ns of one run of the reference */
+    struct handover made;  /* make */
     struct measurement measurement; /* time */
     struct packet payload;          /* load, plan, and a worker's first answer: its GPU as JSON */
 };

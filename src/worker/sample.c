@@ -41,8 +41,10 @@ void samples_summarise(struct samples *samples)
     samples->median = samples_median(samples, TIMES);
     double spread =
         fmax(samples->median - samples->interval[0], samples->interval[1] - samples->median);
-    samples->settled = samples->count >= LEAST_SAMPLES &&
-                       spread <= fmax(0.01 * samples->median, samples->device->resolution);
+    const double precision =
+        fmax(samples->device->resolution, samples->device->is_gpu ? EVENTS_PRECISION_NS : 0);
+    samples->settled =
+        samples->count >= LEAST_SAMPLES && spread <= fmax(0.01 * samples->median, precision);
 }
 
 /* 0 ends the sampling. The first round is one sample, which tells what the next will cost. */

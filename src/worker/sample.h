@@ -6,6 +6,10 @@
 
 enum { LEAST_SAMPLES = 32, MOST_SAMPLES = 1024 };
 
+/* A time between two events moves by twice this from one process to the next, so there is no use in
+ * knowing it better. */
+#define EVENTS_PRECISION_NS 200
+
 /* What is kept of each sample. struct sample describes them. */
 enum series { TIMES, FINISH_TIMES, HOST_TIMES, WAITS, CLOCKS, SERIES };
 
@@ -23,7 +27,7 @@ struct samples {
     bool settled;               /* the interval is narrow enough */
 };
 
-/* Samples until the median is known to within 1% or the timer's resolution, or until `most`
+/* Samples until the median is known to within 1% or the timer's precision, or until `most`
  * samples or the device's patience run out. Returns what `take` last did. */
 int samples_take(struct samples *samples);
 

@@ -6,6 +6,7 @@
 #include "worker/checks.h"
 #include "worker/diagnose.h"
 #include "worker/emit.h"
+#include "worker/handover.h"
 #include "worker/in_turn.h"
 #include "worker/leftovers.h"
 #include "worker/measure.h"
@@ -308,7 +309,9 @@ struct answer serve_case(struct worker *worker, const struct order *order)
         stand_in = NULL;
     phase_during(variant == &reference_variant ? BLAME_SUITE : BLAME_VARIANT, "");
     workspace_take(workspace, &workload, &job, order->lean, stand_in);
-    struct answer answer = serve(worker, variant, device, order);
+    handover_take(workspace, order);
+    struct answer answer = order->mode == MODE_MAKE ? handover_make(workspace, order)
+                                                    : serve(worker, variant, device, order);
     if (answer_failed(&answer) && answer.cause != CAUSE_WEAK_CHECK)
         workspace_forget(workspace);
     answer.ends_worker |= answer.result == CRASH;

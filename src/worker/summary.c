@@ -92,7 +92,8 @@ static void add_gpu_figures(struct measurement *measurement, const struct worksp
     if (measurement->sm_clock < FULL_SPEED * limit)
         measurement_note(measurement, "throttled: it ran at %.0f of %.0f MHz",
                          measurement->sm_clock, limit);
-    if (measurement->ceiling_share > 1.03)
+    if (measurement->ceiling_share > 1.03 &&
+        measurement->ceiling_time - measurement->time > 2 * EVENTS_PRECISION_NS)
         measurement_note(measurement, "faster than its ceiling by over 3%%");
 }
 
@@ -100,7 +101,7 @@ struct measurement summary_of(const struct runner *runner, const struct samples 
                               const struct conditions *conditions)
 {
     struct measurement measurement = {.threads = runner->job.threads,
-                                      .checksum = runner->workspace->checksum,
+                                      .checksum = conditions->checksum,
                                       .input_checksum = conditions->input_checksum,
                                       .host_time = rint(samples_median(samples, HOST_TIMES))};
     for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS; i++) {

@@ -7,7 +7,7 @@
 
 /* What else was learnt while the samples were taken. */
 struct conditions {
-    uint64_t input_checksum;
+    uint64_t checksum, input_checksum;
     double idle_megahertz;           /* a GPU's clock just before them */
     double remembered_time;          /* above 0 where the samples are of unseen inputs */
     bool is_brief;                   /* they were not meant to settle */

@@ -32,7 +32,6 @@ void workspace_forget(struct workspace *workspace)
     free(workspace->name);
     workspace->name = NULL;
     workspace->own.made = workspace->other.made = false;
-    workspace->checksum = 0;
     workspace->ceiling = (struct ceiling){0};
     workspace->transfer_time = 0;
 }
@@ -114,14 +113,13 @@ int workspace_make_room(struct workspace *workspace, enum side side)
     return workspace_lay_out(workspace, side, &workspace->work[side], is_present);
 }
 
-int workspace_copy(const struct workspace *workspace, const struct arena *to,
-                   const struct arena *from)
+int workspace_upload(const struct workspace *workspace, const struct arena arenas[SIDES])
 {
     struct device *gpu = workspace->device[ON_GPU];
     for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
-        if (to->buffer[i] && from->buffer[i] &&
-            gpu->ops->copy(gpu, to->buffer[i], from->buffer[i],
-                           assay_bytes(&workspace->job.buffer[i])))
+        if (arenas[ON_HOST].buffer[i] &&
+            gpu->ops->upload(gpu, arenas[ON_GPU].buffer[i], arenas[ON_HOST].buffer[i],
+                             assay_bytes(&workspace->job.buffer[i])))
             return -1;
     }
     return 0;

@@ -32,7 +32,11 @@ struct example {
     uint64_t row_hash[ASSAY_BUFFER_SLOTS]; /* of unordered items: the same in any order */
     bool cancels[ASSAY_BUFFER_SLOTS]; /* its automatic bound follows larger terms than itself */
 
-    double making_time, reference_time, upload_time; /* ns */
+    uint64_t checksum; /* of the expected output; 0 until it is needed */
+
+    double making_time, reference_time; /* ns */
+    double reference_cores;             /* that the process kept busy meanwhile, on average */
+    bool is_untimed;                    /* reference_time is too rough to serve as a sample */
 };
 
 /* What the GPU can do at best. Times are in ns. */
@@ -60,7 +64,6 @@ struct workspace {
     struct runner *prepared;              /* the one whose `prepare` awaits its `release` */
 
     /* Each is 0 until a case that is timed needs it. */
-    uint64_t checksum;
     struct ceiling ceiling;
     double transfer_time;
 
@@ -84,9 +87,8 @@ int workspace_lay_out(const struct workspace *workspace, enum side side, struct 
 /* Lays out the work buffers. */
 int workspace_make_room(struct workspace *workspace, enum side side);
 
-/* Copies, between the host and the GPU, those buffers that both arenas hold. */
-int workspace_copy(const struct workspace *workspace, const struct arena *to,
-                   const struct arena *from);
+/* Copies the buffers of arenas[ON_HOST] to arenas[ON_GPU]. */
+int workspace_upload(const struct workspace *workspace, const struct arena arenas[SIDES]);
 
 /* The job with its buffers at `data`, for the input of that draw. */
 struct assay_job workspace_job(const struct workspace *workspace, uint8_t *const *data,

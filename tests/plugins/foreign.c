@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -33,6 +35,19 @@ int fcntl(int fd, int command, ...)
     va_end(args);
     bool locks = command == F_OFD_SETLK || command == F_OFD_SETLKW;
     return locks && fails("FCNTL_ERRNO") ? -1 : (int)syscall(SYS_fcntl, fd, command, argument);
+}
+
+/* There seems to be a core for each byte of the file `cores`, if the current folder has one. assay
+ * asks before the environment can be read. */
+int sched_getaffinity(pid_t process, size_t size, cpu_set_t *cores)
+{
+    struct stat file;
+    CPU_ZERO_S(size, cores);
+    if (stat("cores", &file))
+        return syscall(SYS_sched_getaffinity, process, size, cores) < 0 ? -1 : 0;
+    for (off_t i = 0; i < file.st_size; i++)
+        CPU_SET_S(i, size, cores);
+    return 0;
 }
 
 FILE *fopen(const char *path, const char *mode)

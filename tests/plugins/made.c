@@ -1,0 +1,68 @@
+/* A large copy whose hooks tell the diary which process calls them, and when. $QUIRK makes the
+ * reference behave in a way that a maker must leave to the worker. */
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "assay.h"
+#include "diary.h"
+
+static bool has_quirk(const char *name)
+{
+    return getenv("QUIRK") && strcmp(getenv("QUIRK"), name) == 0;
+}
+
+static bool sees_no_gpu(void)
+{
+    return getenv("CUDA_VISIBLE_DEVICES") && !*getenv("CUDA_VISIBLE_DEVICES");
+}
+
+static void copy(const char *who, const struct assay_job *job)
+{
+    diary("%s %s %zu %llu", who, sees_no_gpu() ? "maker" : "worker", job->buffer[0].count,
+          (unsigned long long)job->draw);
+    memcpy(job->buffer[1].data, job->buffer[0].data, assay_bytes(&job->buffer[0]));
+}
+
+static void reference(const struct assay_job *job)
+{
+    if (has_quirk("prints"))
+        puts("the reference speaks");
+    if (has_quirk("crashes"))
+        abort();
+    if (has_quirk("hangs"))
+        sleep(100);
+    /* As one that finds no GPU, and ignores the error. */
+    if (has_quirk("needs-gpu") && sees_no_gpu() && dlopen(getenv("DRIVER"), RTLD_NOW))
+        return;
+    copy("reference", job);
+    if (has_quirk("sleeps"))
+        usleep(sees_no_gpu() ? 300000 : 1000);
+    diary("end");
+}
+
+static int run(const struct assay_job *job)
+{
+    copy("run", job);
+    return 0;
+}
+
+static int run_wrong_on_unseen(const struct assay_job *job)
+{
+    run(job);
+    ASSAY_DATA(job, "y", uint8_t)[job->buffer[1].count - 1] ^= job->draw != 0;
+    return 0;
+}
+
+static const struct assay_suite suites[] = {{.name = "made",
+                                             .reference = reference,
+                                             .signature = "x: u8[n] ~ bits -> y: u8[n]",
+                                             .flops = "100 * n",
+                                             .shapes = "n=64 n=5000001 n=65 n=3000001"}};
+
+static const struct assay_variant variants[] = {
+    {.name = "cpu", .run = run},
+    {.name = "gpu", .where = ASSAY_CUDA, .run = run},
+    {.name = "wrong", .role = ASSAY_CHECK_ONLY, .run = run_wrong_on_unseen},
+};
+
+ASSAY_MODULE(assay_plugin, ASSAY_ALL(suites), ASSAY_ALL(variants));
