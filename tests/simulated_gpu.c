@@ -81,6 +81,13 @@ static call_list take_calls(struct device *device)
     return calls;
 }
 
+static bool saw_one_stream(void)
+{
+    calls_free(&gpu.calls);
+    gpu.calls = (call_list){0};
+    return true;
+}
+
 /* Shape 1 is the fastest. */
 static int move(struct device *device, unsigned shape, const void *from, size_t read, void *to,
                 size_t written)
@@ -152,6 +159,7 @@ int device_open_gpu(int index, struct device **opened, json_t *about)
     ops.stop_hog = stop_hog;
     ops.record = record;
     ops.take_calls = take_calls;
+    ops.saw_one_stream = saw_one_stream;
     ops.move = move;
     ops.compute = compute;
     device->ops = &ops;

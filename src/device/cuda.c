@@ -76,7 +76,7 @@ static int copy(struct device *device, void *to, const void *from, size_t size)
 
 static int upload(struct device *device, void *to, const void *from, size_t size)
 {
-    return size < UPLOAD_STAGE_BYTES
+    return size <= UPLOAD_STAGE_BYTES
                ? copy(device, to, from, size)
                : cuda_upload(&gpu_of(device)->stage, device->stream, to, from, size);
 }
@@ -407,6 +407,7 @@ struct device *cuda_device_new(int index, const struct cudaDeviceProp *propertie
         .stop_hog = stop_hog,
         .record = record,
         .take_calls = take_calls,
+        .saw_one_stream = cupti_saw_one_stream,
         .move = move,
         .compute = compute,
     };

@@ -48,11 +48,11 @@ static struct launch launch_of(const CUpti_Activity *record)
 {
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
         const CUpti_ActivityMemcpy5 *copy = (const void *)record;
-        return (struct launch){.start = copy->start, .end = copy->end};
+        return (struct launch){.start = copy->start, .end = copy->end, .stream = copy->streamId};
     }
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
         const CUpti_ActivityMemset4 *set = (const void *)record;
-        return (struct launch){.start = set->start, .end = set->end};
+        return (struct launch){.start = set->start, .end = set->end, .stream = set->streamId};
     }
     if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
         return (struct launch){0};
@@ -61,6 +61,7 @@ static struct launch launch_of(const CUpti_Activity *record)
         .name = kernel->name ? kernel->name : "",
         .start = kernel->start,
         .end = kernel->end,
+        .stream = kernel->streamId,
         .grid = {(unsigned)kernel->gridX, (unsigned)kernel->gridY, (unsigned)kernel->gridZ},
         .block = {(unsigned)kernel->blockX, (unsigned)kernel->blockY, (unsigned)kernel->blockZ},
         .registers = kernel->registersPerThread,
@@ -136,6 +137,26 @@ int cupti_record(bool on)
     return failure ? fail("%s", failure) : 0;
 }
 
+static launch_list take_records(void)
+{
+    cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    pthread_mutex_lock(&lock);
+    const launch_list all = records;
+    records = (launch_list){0};
+    pthread_mutex_unlock(&lock);
+    return all;
+}
+
+bool cupti_saw_one_stream(void)
+{
+    const launch_list all = take_records();
+    bool is_one = all.count;
+    LIST_EACH(launch, &all)
+        is_one &= launch->stream == all.at->stream;
+    free(all.at);
+    return is_one;
+}
+
 static int by_start(const void *a, const void *b)
 {
     const uint64_t x = ((const struct launch *)a)->start;
@@ -153,12 +174,7 @@ static bool is_marker(const struct launch *launch, const char *which)
 call_list cupti_take_calls(unsigned threads)
 {
     uint64_t reserve = 0;
-    cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    pthread_mutex_lock(&lock);
-    launch_list all = records;
-    records = (launch_list){0};
-    pthread_mutex_unlock(&lock);
-
+    launch_list all = take_records();
     call_list calls = {0};
     bool in_call = false;
     if (all.count)
@@ -190,5 +206,10 @@ call_list cupti_take_calls(unsigned threads)
 {
     (void)threads;
     return (call_list){0};
+}
+
+bool cupti_saw_one_stream(void)
+{
+    return false;
 }
 #endif

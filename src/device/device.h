@@ -94,6 +94,8 @@ struct device_ops {
     int (*record)(struct device *device, bool on);
     /* Those since it was last called. The device must be idle. */
     call_list (*take_calls)(struct device *device);
+    /* In place of that: whether work was recorded, and all of it on the device's own stream. */
+    bool (*saw_one_stream)(void);
     /* Only reads and writes that many bytes, in one of device.move_shapes launch shapes. */
     int (*move)(struct device *device, unsigned shape, const void *from, size_t read, void *to,
                 size_t written);

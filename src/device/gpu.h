@@ -27,7 +27,7 @@ bool cuda_can_fence(int index);
 void *cuda_fence(struct device *device);
 
 /* cuda_upload.c: device_ops.upload, through a stage that starts as all zero. */
-enum { UPLOAD_STAGE_BYTES = 8 << 20 };
+enum { UPLOAD_STAGE_BYTES = 16 << 20 };
 struct upload_stage {
     uint8_t *bytes;
     cudaEvent_t read[2]; /* the GPU is done with that half */
@@ -48,9 +48,11 @@ int settings_save(struct settings *settings, int index, const struct cudaDeviceP
 int settings_restore(const struct settings *settings, cudaStream_t stream);
 
 #ifndef __cplusplus
-/* cuda_cupti.c: as device_ops.record and take_calls. A call lies between two of launch_marker. */
+/* cuda_cupti.c: as device_ops.record, take_calls and saw_one_stream. A call lies between two of
+ * launch_marker. */
 int cupti_record(bool on);
 call_list cupti_take_calls(unsigned threads); /* that the GPU can hold */
+bool cupti_saw_one_stream(void);
 #endif
 
 /* The rest only queue kernels, and return the status of their launch. */

@@ -9,6 +9,7 @@
 struct launch {
     const char *name; /* mangled, and CUPTI's own; NULL for a copy or a memset */
     uint64_t start, end;
+    unsigned stream;
     unsigned grid[3], block[3];
     unsigned registers, shared_memory;
     uint64_t local_memory; /* bytes a thread */

@@ -11,10 +11,13 @@
 /* With fewer, two references at once would slow each other. */
 enum { FEWEST_CORES = 8 };
 
+/* That the worker may use while makers are at work. */
+enum { WORKER_CORES = 2 };
+
 /* A hook that takes longer may hang, and the worker is to find that out. */
 #define PATIENCE_SECONDS 10
 
-static bool is_large(const struct selected *selected)
+bool makers_serve(const struct selected *selected)
 {
     return !selected->skip && !standing_may_be_needed(selected) &&
            selected_sampling(selected, &reference_variant) == SAMPLED_ONCE;
@@ -25,7 +28,7 @@ static const struct selected *next_large(const struct selection *selection,
                                          const struct selected *from)
 {
     for (; from < selection->workloads.at + selection->workloads.count; from++) {
-        if (is_large(from))
+        if (makers_serve(from))
             return from;
     }
     return NULL;
@@ -51,8 +54,7 @@ static void order_workload(struct makers *makers, const struct selected *selecte
     makers->ordered = selected;
     makers->is_made = makers->is_handed_over = false;
     char *name = case_name(&selected->workload, &reference_variant);
-    /* The worker and this process keep a core each. */
-    const int cores = (machine_cores() - 2) / MAKERS;
+    const int cores = (machine_cores() - WORKER_CORES) / MAKERS;
     for (int i = 0; i < MAKERS; i++)
         link_tell(&makers->link[i],
                   (struct order){.mode = MODE_MAKE, .name = name, .unseen = i, .cores = cores});
@@ -116,6 +118,8 @@ void makers_before_case(struct makers *makers, const struct selected *selected,
     if (makers->session && !makers->is_made &&
         (selected == makers->ordered || variant->where != ASSAY_CUDA))
         await_examples(makers);
+    if (makers->session && !makers->is_made)
+        order->cores = WORKER_CORES;
     /* Only once: a variant may come to remember the unseen input. */
     if (!makers->session || selected != makers->ordered || makers->is_handed_over)
         return;

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "worker/leftovers.h"
+#include "worker/trace.h"
 
 #define ON_ANOTHER_STREAM "the work goes to another stream than job->stream"
 #define IN_ANOTHER_THREAD "a thread of it is still at work after run returns"
@@ -104,6 +105,18 @@ static bool is_on_another_stream(struct runner *runner, bool leaves_unwritten)
     }
     return wrong_rounds == 4 && (leaves_unwritten || runner->judges ||
                                  (wrong_at_once == 4 && !follows_shared_memory(runner)));
+}
+
+/* CUPTI's records rule another stream out, however much a race may look like one. */
+static bool keeps_to_its_stream(struct runner *runner)
+{
+    struct device *gpu = runner->device;
+    if (trace_is_profiled() || gpu->ops->record(gpu, true))
+        return false;
+    runner_call_alone(runner);
+    const bool keeps = gpu->ops->saw_one_stream();
+    gpu->ops->record(gpu, false);
+    return keeps;
 }
 
 /* Sets one thing to its first or its second state. */
@@ -333,8 +346,9 @@ enum cause causes_find(struct runner *runner, char **message)
         return because(
             message, CAUSE_KEPT_ANSWER,
             "it is the output for an earlier input: an answer kept from an earlier call");
-    const bool is_elsewhere =
-        !is_rounding(&finding) && is_on_another_stream(runner, finding.mismatch.unwritten > 0);
+    const bool is_elsewhere = !is_rounding(&finding) &&
+                              is_on_another_stream(runner, finding.mismatch.unwritten > 0) &&
+                              !keeps_to_its_stream(runner);
     runner->shared = SHARED_AS_IT_IS;
     if (is_elsewhere)
         return because(

@@ -21,7 +21,6 @@ struct answer handover_make(struct workspace *workspace, const struct order *ord
     struct answer answer = {0};
     if (order->unseen && !example_can_vary(workspace))
         return answer;
-    leftovers_use_cores(order->cores);
     struct example *example = example_get(
         workspace, order->unseen ? unseen_draw() : workspace->job.draw, ON_HOST, &answer);
     if (!example)

@@ -6,7 +6,7 @@
 #include "worker/unseen.h"
 
 /* No round starts after this long, plus the second for each candidate. */
-#define PATIENCE_NS 400e6
+#define PATIENCE_NS 500e6
 #define PATIENCE_EACH_NS 30e6
 
 /* Fewer rounds than this give wide intervals, so up to there it waits so many times as long. The
@@ -17,6 +17,11 @@ enum { USEFUL_ROUNDS = 32, FURTHER_PATIENCE = 10 };
  * code out of the caches. */
 #define SHORT_CALL_NS 5e6
 
+/* A GPU call under this time comes after so many. After a single one, a copy of a kernel can still
+ * read 25 ns slower than its equals. */
+#define TINY_CALL_NS 10e3
+enum { TINY_CALL_WARMINGS = 4 };
+
 struct turns {
     struct runner *runners;
     const struct order *order;
@@ -24,6 +29,7 @@ struct turns {
     struct device *recorded;      /* the GPU, where CUPTI records its calls */
     LIST(struct entrant *) calls; /* whose each recorded call was; NULL where it does not count */
     uint64_t shuffles;
+    double last_time; /* of the latest call */
 };
 
 void in_turn_announce(size_t candidate)
@@ -42,8 +48,18 @@ static int call(struct turns *turns, struct runner *runner, struct example *exam
     const int status = runner_round(runner, &round);
     if (runner->device == turns->recorded)
         LIST_ADD(&turns->calls, counted);
+    turns->last_time = round.sample[0].time;
     if (counted)
-        counted->times[counted->rounds++] = round.sample[0].time;
+        counted->times[counted->rounds++] = turns->last_time;
+    return status;
+}
+
+static int warm_up(struct turns *turns, struct runner *runner)
+{
+    int status = call(turns, runner, &runner->workspace->own, NULL);
+    const bool is_tiny = runner->device->is_gpu && turns->last_time < TINY_CALL_NS;
+    for (int calls = 1; is_tiny && calls < TINY_CALL_WARMINGS && !status; calls++)
+        status = call(turns, runner, &runner->workspace->own, NULL);
     return status;
 }
 
@@ -61,7 +77,7 @@ static int take_turn(struct turns *turns, size_t i)
     }
     if (!status && runner->call_time < SHORT_CALL_NS &&
         !(turns->order->new_inputs && workspace->lean))
-        status = call(turns, runner, &workspace->own, NULL);
+        status = warm_up(turns, runner);
     return status ? status : call(turns, runner, counted, &turns->contest.entrants[i]);
 }
 

@@ -189,7 +189,7 @@ int measure(struct runner *runner, enum sampling sampling, struct measurement *m
         .gated = runner->device->is_gpu && !trace_is_profiled(),
     };
     int status = 0;
-    if (sampling == SAMPLED_ONCE && runner->variant == &reference_variant &&
+    if (samples.most == 1 && runner->variant == &reference_variant &&
         !runner->example->is_untimed && !python_runs(workspace->suite, runner->variant)) {
         samples_add(&samples, &(struct sample){.time = runner->example->reference_time});
         samples_summarise(&samples);

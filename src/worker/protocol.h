@@ -49,7 +49,7 @@ struct order {
     struct handover made[MAKERS]; /* time: examples of this workload */
     bool uploads;                 /* time: they go to the GPU at once */
     bool unseen;                  /* make: of a random draw */
-    int cores;                    /* make: how many it may use */
+    int cores;                    /* how many it may use; 0 for all */
     bool hex;                     /* emit */
     bool stand_in;                /* the suite's stand-in makes the expected output */
     bool lean;                    /* memory holds only one input and its answer at a time */

@@ -8,6 +8,10 @@
 /* Even a slow case gets enough samples for a median. */
 enum { FEWEST_SAMPLES = 3 };
 
+/* A GPU call whose precision is EVENTS_PRECISION_NS rather than 1% gets no more samples than this.
+ * If they do not settle, its times fall in two groups, and more would not help. */
+enum { MOST_SHORT_SAMPLES = 128 };
+
 /* The gate may give up once merely because the host was busy. */
 enum { GATE_TRIES = 2 };
 
@@ -55,7 +59,9 @@ static size_t next_round_size(const struct samples *samples, double spent)
     double count = (double)samples->count;
     double affordable = (samples->device->patience - spent) / (spent / count);
     double size = fmax(affordable, FEWEST_SAMPLES - count);
-    if (samples->settled || size < 1)
+    const bool has_enough = samples->device->is_gpu && samples->count >= MOST_SHORT_SAMPLES &&
+                            0.01 * samples->median < EVENTS_PRECISION_NS;
+    if (samples->settled || has_enough || size < 1)
         return 0;
     /* Launches queued behind a sample add up to 1.5 µs to it, by its place in the queue; and a
      * GPU's settings are restored only between rounds. */

@@ -309,6 +309,8 @@ struct answer serve_case(struct worker *worker, const struct order *order)
         stand_in = NULL;
     phase_during(variant == &reference_variant ? BLAME_SUITE : BLAME_VARIANT, "");
     workspace_take(workspace, &workload, &job, order->lean, stand_in);
+    if (order->cores)
+        leftovers_use_cores(order->cores);
     handover_take(workspace, order);
     struct answer answer = order->mode == MODE_MAKE ? handover_make(workspace, order)
                                                     : serve(worker, variant, device, order);
