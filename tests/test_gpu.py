@@ -20,6 +20,16 @@ class Commands(Case):
         lengths = "len=1025,1488,1499,0-2100,1000-1100"
         self.assay("check", "murmur*", "--variant", "cuda", "-p", "size=6Mi", "-p", lengths)
 
+    def test_murmur_is_right_on_keys_enough_for_long_slices(self):
+        settings = "-p", "size=120Mi", "-p", "len=1040,1025,0-2100", "-p", "misalign=0,13"
+        self.assay("check", "murmur*", "--variant", "cuda", *settings, "-p", "draw=0")
+
+    def test_murmur_is_right_where_scouts_take_some_long_keys(self):
+        # From one in a group of tiles, through more than its scouts take, to several in a tile.
+        lengths = [5000 + i % 99 if i % (4001 >> i // 20000) == 0 else i % 9 for i in range(160000)]
+        (self.folder / "keys").write_text("".join(f"{n % 7}" * n + "\n" for n in lengths))
+        self.assay("check", "murmur*", "--variant", "cuda", "--input", "keys")
+
     def test_transform_is_right_past_the_cache(self):
         self.assay("check", "transform", "--variant", "cuda", "-p", "size=29000004")
 

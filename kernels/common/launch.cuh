@@ -40,6 +40,7 @@ struct Grid {
     unsigned threads;
     cudaStream_t stream;
     size_t shared = 0;
+    bool overlaps = false; /* for overlap.cuh to set */
 };
 
 /* Returns the status of this launch alone, never one left by the caller's earlier work. An empty
@@ -54,6 +55,10 @@ static inline cudaError_t launch(void (*kernel)(Params...), Grid grid, Args... a
     config.blockDim = dim3(grid.threads);
     config.dynamicSmemBytes = grid.shared;
     config.stream = grid.stream;
+    cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &overlap;
+    config.numAttrs = grid.overlaps;
     return grid.blocks ? cudaLaunchKernelEx(&config, kernel, args...) : cudaSuccess;
 }
 
@@ -65,6 +70,12 @@ static inline __device__ size_t thread_index()
 static inline __device__ unsigned lane_index()
 {
     return threadIdx.x % WARP;
+}
+
+/* A bit for each lane before that one. */
+static inline __device__ unsigned lanes_below(unsigned lane)
+{
+    return (1U << lane) - 1;
 }
 
 /* This warp's place in its block. The shuffle shows the compiler that all lanes agree, so what

@@ -19,8 +19,15 @@ template <class Hasher, class Offset> Kernel<Hasher> choose_ragged(bool conflict
                      : ragged_kernel<WordReader<false>, Offset, Pace::FOURS, Hasher>;
 }
 
+template <class Hasher, class Reader> Kernel<Hasher> choose_sliced(const Tiling &tiling)
+{
+    return tiling.slice == LONG_SLICE ? sliced_kernel<Reader, LONG_SLICE, Hasher>
+                                      : sliced_kernel<Reader, SHORT_SLICE, Hasher>;
+}
+
 template <class Hasher>
-Kernel<Hasher> choose_kernel(Method method, const assay_keys &keys, double mean)
+Kernel<Hasher> choose_kernel(Method method, const Tiling &tiling, const assay_keys &keys,
+                             double mean)
 {
     using Words = WordReader<false>;
     using Swizzled = WordReader<true>;
@@ -32,7 +39,8 @@ Kernel<Hasher> choose_kernel(Method method, const assay_keys &keys, double mean)
     if (method == Method::SINGLE)
         return single_kernel<Hasher>;
     if (method == Method::SLICED)
-        return in_packs ? sliced_kernel<PackReader<false>, Hasher> : sliced_kernel<Words, Hasher>;
+        return in_packs ? choose_sliced<Hasher, PackReader<false>>(tiling)
+                        : choose_sliced<Hasher, Words>(tiling);
     if (keys.offsets32)
         return choose_ragged<Hasher, uint32_t>(conflicts, mean);
     if (keys.offsets64)
@@ -65,9 +73,9 @@ template <class Hasher> cudaError_t murmur(Hasher hash, const assay_keys &keys, 
     const Method method = choose_method(keys.count, mean, multiprocessors);
     const unsigned place = (uintptr_t)hash.out % CACHE_LINE / sizeof(typename Hasher::State);
     const Tiling tiling = choose_tiling(method, keys, mean, place, multiprocessors);
-    const Grid grid = {tiling.last / tiling.warps + 1, tiling.warps * WARP, stream,
+    const Grid grid = {tiling.scouts + tiling.last / tiling.warps + 1, tiling.warps * WARP, stream,
                        tiling.warps * tiling.shared};
-    return launch(choose_kernel<Hasher>(method, keys, mean), grid, hash, keys, tiling);
+    return launch(choose_kernel<Hasher>(method, tiling, keys, mean), grid, hash, keys, tiling);
 }
 
 } // namespace

@@ -8,7 +8,7 @@
 
 struct Murmur32 {
     using State = uint32_t;
-    static constexpr bool straddles = false;
+    static constexpr bool straddles = false, can_hurry = true;
     uint32_t *out;
     uint32_t seed;
 
@@ -26,6 +26,17 @@ struct Murmur32 {
         MURMUR32_CHAIN(h, scrambled.y);
         MURMUR32_CHAIN(h, scrambled.z);
         MURMUR32_CHAIN(h, scrambled.w);
+    }
+
+    /* The way to hurry: as `chain`, in 12 cycles a word instead of 14, since no step leaves the
+     * ALU. A fifth of the constant joins the rotation, and a shift with a `zero` that the compiler
+     * cannot see keeps it from multiplying by 5. */
+    static __device__ void chain_soon(uint32_t &h, uint4 scrambled, uint32_t zero)
+    {
+        for (uint32_t k : {scrambled.x, scrambled.y, scrambled.z, scrambled.w}) {
+            h = MURMUR_ROTL(32, h ^ k, 13) + MURMUR32_ADDEND * 0xcccccccdU;
+            h += __funnelshift_l(zero, h, 2);
+        }
     }
 
     template <bool Ragged = false, class Length>
@@ -55,7 +66,7 @@ struct Murmur32 {
 /* Straddles is where the output starts in the middle of a pack. */
 template <bool Straddles> struct Murmur128 {
     using State = Pack<uint64_t>;
-    static constexpr bool straddles = Straddles;
+    static constexpr bool straddles = Straddles, can_hurry = false;
     uint64_t *out;
     uint32_t seed;
 

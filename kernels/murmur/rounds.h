@@ -51,11 +51,13 @@ static __device__ __forceinline__ uint64_t murmur_mad64(uint64_t a, uint64_t b, 
 #define MURMUR32_SCRAMBLE(k) (MURMUR_ROTL(32, (k)*0xcc9e2d51U, 15) * 0x1b873593U)
 #define MURMUR32_TAIL(h, k) ((h) ^= MURMUR32_SCRAMBLE(k))
 
+#define MURMUR32_ADDEND 0xe6546b64U
+
 /* The serial part of a block. */
-#define MURMUR32_CHAIN(h, scrambled)                    \
-    do {                                                \
-        (h) ^= (scrambled);                             \
-        (h) = MURMUR_ROTL(32, h, 13) * 5 + 0xe6546b64U; \
+#define MURMUR32_CHAIN(h, scrambled)                        \
+    do {                                                    \
+        (h) ^= (scrambled);                                 \
+        (h) = MURMUR_ROTL(32, h, 13) * 5 + MURMUR32_ADDEND; \
     } while (0)
 
 #define MURMUR32_BLOCK(h, k) MURMUR32_CHAIN(h, MURMUR32_SCRAMBLE(k))

@@ -35,6 +35,15 @@ static inline __device__ void finish_copies()
     __syncwarp();
 }
 
+/* Asks the L2 for the first 16 KiB of some bytes. */
+static inline __device__ void prefetch_start(const uint8_t *bytes, size_t size)
+{
+    constexpr unsigned STEP = 64;
+#pragma unroll 1
+    for (unsigned at = lane_index() * STEP; at < min(size, size_t(16) << 10); at += WARP * STEP)
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(bytes + at));
+}
+
 /* Keys whose lengths are a multiple of 16 would all start in the same few banks. Swizzling
  * permutes the 16-byte packs of each row by address bits that differ from key to key. */
 template <bool Swizzled> struct Stage {
@@ -93,3 +102,18 @@ template <bool Swizzled> struct Stage {
         return to + window.skip;
     }
 };
+
+/* As Stage::start_pack, for bytes that the L2 is to drop before others, where it can be told. */
+static inline __device__ void start_last_use(unsigned to, const uint8_t *from)
+{
+#if __CUDA_ARCH__ >= 800
+    uint64_t policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;"
+                 :
+                 : "r"(to), "l"(from), "l"(policy)
+                 : "memory");
+#else
+    Stage<false>().start_pack(to, from);
+#endif
+}

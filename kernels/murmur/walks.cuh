@@ -46,6 +46,17 @@ __device__ auto hash_by_lane(const Hasher &hash, Reader key, unsigned length)
     return hash.template finish<pace == Pace::ONES>(h, tail, length);
 }
 
+template <class Hasher>
+__device__ void store_one(const Hasher &hash, size_t i, const typename Hasher::State &h)
+{
+    if constexpr (Hasher::straddles) {
+        hash.out[2 * i] = h.at[0];
+        hash.out[2 * i + 1] = h.at[1];
+    } else {
+        ((typename Hasher::State *)hash.out)[i] = h;
+    }
+}
+
 /* Stores hash_of(i) for `count` keys, at least one, from key `first`. The whole warp calls this. */
 template <class Hasher, class HashOf>
 __device__ void store_each(const Hasher &hash, size_t first, unsigned count, HashOf hash_of)
@@ -74,10 +85,11 @@ __device__ void store_each(const Hasher &hash, size_t first, unsigned count, Has
 }
 
 /* Hashes key i, which is bytes [start, end), a roomful at a time. Lanes scramble a block each and
- * put it back, so only the chain is left serial. The whole warp calls this. */
+ * put it back, so only the chain is left serial. `is_urgent` says that its delay matters more than
+ * the time that it takes from other warps. The whole warp calls this. */
 template <class Reader, class Hasher>
 __device__ void hash_by_warp(const Hasher &hash, size_t i, Bytes bytes, size_t start, size_t end,
-                             unsigned shared, const Tiling &tiling)
+                             unsigned shared, const Tiling &tiling, bool is_urgent)
 {
     const typename Reader::Source stage = {tiling.swizzle};
     const size_t length = end - start;
@@ -97,13 +109,22 @@ __device__ void hash_by_warp(const Hasher &hash, size_t i, Bytes bytes, size_t s
                 stage.template at<uint4>(shared + at) = scrambled;
         }
         __syncwarp();
+        unsigned at = 0;
+        if constexpr (Hasher::can_hurry) {
+            /* No room is that large, but the compiler cannot tell. */
+            const unsigned zero = tiling.room >> 31;
+#pragma unroll 16
+            for (; at < (is_urgent ? whole : 0); at += 16)
+                hash.chain_soon(h, stage.template at<uint4>(shared + at), zero);
+        }
 #pragma unroll 8
-        for (unsigned at = 0; at < whole; at += 16)
+        for (; at < whole; at += 16)
             hash.chain(h, stage.template at<uint4>(shared + at));
 
-        if (start + size == end)
-            return store_each(hash, i, 1, [&](unsigned) {
-                return hash.finish(h, Reader(stage, key + whole).next(), length);
-            });
+        if (start + size == end) {
+            if (!lane_index())
+                store_one(hash, i, hash.finish(h, Reader(stage, key + whole).next(), length));
+            return;
+        }
     }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/murmur/bulk.cuh"
+#include "kernels/murmur/scouts.cuh"
 #include "kernels/murmur/tiling.cuh"
 #include "kernels/murmur/walks.cuh"
 
@@ -11,7 +12,7 @@
 template <class Reader, unsigned Known, unsigned Unknown, class Hasher>
 static __global__ void fixed_kernel(Hasher hash, assay_keys keys, Tiling tiling)
 {
-    const Tile tile(tiling);
+    const Tile tile(tiling, own_tile(tiling));
     if (!tile.count)
         return;
     const unsigned width = Known | ((unsigned)keys.width & Unknown);
@@ -41,16 +42,26 @@ static __device__ unsigned end_of_fit(const Offset *offsets, unsigned done, unsi
     return end;
 }
 
+/* Ten blocks fit at 48 registers a thread. The rare paths would take more, and so cost all tiles.
+ */
+#if __CUDA_ARCH__ >= 800
+#define RAGGED_BOUNDS __launch_bounds__(MOST_WARPS *WARP, 10)
+#else
+#define RAGGED_BOUNDS
+#endif
+
 template <class Reader, class Offset, Pace pace, class Hasher>
-static __global__ void ragged_kernel(Hasher hash, assay_keys keys, Tiling tiling)
+static __global__ RAGGED_BOUNDS void ragged_kernel(Hasher hash, assay_keys keys, Tiling tiling)
 {
-    const Tile tile(tiling);
+    const Offset *column =
+        sizeof(Offset) == 4 ? (const Offset *)keys.offsets32 : (const Offset *)keys.offsets64;
+    const bool is_scout = blockIdx.x < tiling.scouts;
+    const unsigned index = is_scout ? scout_tile(column, tiling) : own_tile(tiling);
+    const Tile tile(tiling, index);
     if (!tile.count)
         return;
     const typename Reader::Source stage = {tiling.swizzle};
     const Bytes bytes = {keys.bytes, keys.size};
-    const Offset *column =
-        sizeof(Offset) == 4 ? (const Offset *)keys.offsets32 : (const Offset *)keys.offsets64;
     const Offset start = column[tile.first], size = column[tile.first + tile.count] - start;
     const Copy own_bytes = {tile.shared, Window(bytes, start, size)};
     const Copy own_offsets = {tile.shared + tiling.room + AROUND_ROOM,
@@ -73,21 +84,25 @@ static __global__ void ragged_kernel(Hasher hash, assay_keys keys, Tiling tiling
     if (stage.swizzled || !fits || !copy_in_bulk(own_offsets.to - 8, own_bytes, own_offsets)) {
         if (fits)
             stage.start_fill(own_bytes.to, own_bytes.window);
+        else
+            prefetch_start(keys.bytes + start, size);
         Stage<false>().fill(own_offsets.to, own_offsets.window);
     }
     if (fits)
         return hash_staged(0, tile.count, own_bytes.to + own_bytes.window.skip);
 
+    const bool takes_long_keys = is_scout || !has_scout(column, tiling, index);
     for (unsigned done = 0, end; done < tile.count; done = end) {
         __syncwarp();
         end = end_of_fit(offsets, done, tile.count, tiling.room);
-        if (end > done) {
+        const bool is_long = end == done;
+        end += is_long;
+        if (!is_long && !is_scout) {
             const Window window(bytes, offsets[done], offsets[end] - offsets[done]);
             hash_staged(done, end, stage.fill(tile.shared, window));
-        } else {
-            end = done + 1;
+        } else if (is_long && takes_long_keys) {
             hash_by_warp<Reader>(hash, tile.first + done, bytes, offsets[done], offsets[end],
-                                 tile.shared, tiling);
+                                 tile.shared, tiling, is_scout);
         }
     }
 }
