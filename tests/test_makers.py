@@ -65,7 +65,7 @@ class Makers(Scripted):
         self.assertEqual(self.references("worker"), [("5000001", "0")])
 
     def test_a_wrong_answer_to_their_unseen_input_fails(self):
-        (failure,) = self.run_made("made.wrong.n=5000001", code=1)["failures"]
+        (failure,) = self.run_made("made.wrong.n=5000001", code=1, QUIRK="sleeps")["failures"]
         (unseen,) = (draw for _, draw in self.references("maker") if draw != "0")
         self.assertIn(f"draw={unseen}", failure["message"])
 

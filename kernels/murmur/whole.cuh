@@ -45,7 +45,7 @@ static __device__ unsigned end_of_fit(const Offset *offsets, unsigned done, unsi
 /* Ten blocks fit at 48 registers a thread. The rare paths would take more, and so cost all tiles.
  */
 #if __CUDA_ARCH__ >= 800
-#define RAGGED_BOUNDS __launch_bounds__(MOST_WARPS *WARP, 10)
+#define RAGGED_BOUNDS __launch_bounds__(MOST_WARPS *WARP, Reader::Source::swizzled ? 9 : 10)
 #else
 #define RAGGED_BOUNDS
 #endif
