@@ -42,16 +42,25 @@ static __device__ unsigned end_of_fit(const Offset *offsets, unsigned done, unsi
     return end;
 }
 
-/* Ten blocks fit at 48 registers a thread. The rare paths would take more, and so cost all tiles.
- */
+/* Ten blocks a multiprocessor hold a thread to 48 registers. Left alone, the rare paths would take
+ * more, at a cost to every tile. Swizzling does need more. */
+constexpr unsigned ragged_blocks([[maybe_unused]] bool swizzled)
+{
 #if __CUDA_ARCH__ >= 800
-#define RAGGED_BOUNDS __launch_bounds__(MOST_WARPS *WARP, Reader::Source::swizzled ? 9 : 10)
+    return swizzled ? 9 : 10;
 #else
-#define RAGGED_BOUNDS
+    return 1;
 #endif
+}
+
+constexpr unsigned MOST_THREADS = MOST_WARPS * WARP;
 
 template <class Reader, class Offset, Pace pace, class Hasher>
-static __global__ RAGGED_BOUNDS void ragged_kernel(Hasher hash, assay_keys keys, Tiling tiling)
+static __global__
+__launch_bounds__(MOST_THREADS,
+                  ragged_blocks(Reader::Source::swizzled)) void ragged_kernel(Hasher hash,
+                                                                              assay_keys keys,
+                                                                              Tiling tiling)
 {
     const Offset *column =
         sizeof(Offset) == 4 ? (const Offset *)keys.offsets32 : (const Offset *)keys.offsets64;
