@@ -6,14 +6,20 @@
 #include "assay.h"
 #include "diary.h"
 
+static bool is_set_to(const char *variable, const char *text)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, text) == 0;
+}
+
 static bool has_quirk(const char *name)
 {
-    return getenv("QUIRK") && strcmp(getenv("QUIRK"), name) == 0;
+    return is_set_to("QUIRK", name);
 }
 
 static bool sees_no_gpu(void)
 {
-    return getenv("CUDA_VISIBLE_DEVICES") && !*getenv("CUDA_VISIBLE_DEVICES");
+    return is_set_to("CUDA_VISIBLE_DEVICES", "");
 }
 
 static void copy(const char *who, const struct assay_job *job)
