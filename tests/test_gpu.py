@@ -21,8 +21,8 @@ class Commands(Case):
         self.assay("check", "murmur*", "--variant", "cuda", "-p", "size=6Mi", "-p", lengths)
 
     def test_murmur_is_right_on_keys_enough_for_long_slices(self):
-        settings = "-p", "size=120Mi", "-p", "len=1040,1025,0-2100", "-p", "misalign=0,13"
-        self.assay("check", "murmur*", "--variant", "cuda", *settings, "-p", "draw=0")
+        keys = "len=1040", "len=1025.misalign=13", "len=0-2100", "len=0-2100.misalign=13"
+        self.assay("check", *(f"murmur{n}.cuda.size=120Mi.{k}" for n in (32, 128) for k in keys))
 
     def test_murmur_is_right_where_scouts_take_some_long_keys(self):
         # From one in a group of tiles, through more than its scouts take, to several in a tile.
