@@ -85,12 +85,17 @@ static inline size_t keys_a_tile(size_t count, double mean, unsigned offset_size
 {
     constexpr double USUAL_BYTES = 4 << 10;
     constexpr size_t MOST_KEYS = 512;
-    /* Those that start last must end soon after, but a tile of a few hundred bytes is mostly
-     * overhead. */
-    const size_t tiles_a_multiprocessor = offset_size ? 96 : mean < 16 ? 64 : 128;
+    constexpr size_t TILES_A_MULTIPROCESSOR = 64;
 
-    size_t keys = std::min({size_t(USUAL_BYTES / std::max(mean + offset_size, 1.0)), MOST_KEYS,
-                            count / (multiprocessors * tiles_a_multiprocessor)});
+    /* With more tiles, those that start last end sooner. But tiles of short keys are mostly
+     * overhead unless each lane has two keys, and those of tiny keys even then. */
+    const size_t more_tiles = offset_size ? 96 : mean < 16 ? TILES_A_MULTIPROCESSOR : 128;
+    const size_t fewest = mean < 32 ? 2 * WARP : WARP;
+    const size_t share = count / multiprocessors;
+    const size_t filling =
+        std::max(share / more_tiles, std::min(share / TILES_A_MULTIPROCESSOR, fewest));
+    const size_t keys =
+        std::min({size_t(USUAL_BYTES / std::max(mean + offset_size, 1.0)), MOST_KEYS, filling});
     return std::max<size_t>((keys + WARP / 2) / WARP * WARP, WARP);
 }
 
