@@ -222,8 +222,6 @@ libharness_a_SOURCES = \
 	src/supervisor/sanitize.h \
 	src/supervisor/sanitizer_log.c \
 	src/supervisor/sanitizer_log.h \
-	src/supervisor/schedule.c \
-	src/supervisor/schedule.h \
 	src/supervisor/search.c \
 	src/supervisor/search.h \
 	src/supervisor/session.c \

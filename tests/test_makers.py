@@ -46,11 +46,6 @@ class Makers(Scripted):
         self.assertEqual(given, set(made))
         self.assertEqual({n for n, draw in self.references("worker") if draw != "0"}, {"64", "65"})
 
-    def test_small_gpu_cases_run_while_they_work(self):
-        self.run_made("made", "--variant", "gpu", QUIRK="sleeps")
-        runs = list(dict.fromkeys(n for _, n, _ in self.diary("run")))
-        self.assertEqual(runs, ["5000001", "64", "65", "3000001"])
-
     def test_nothing_is_timed_on_the_host_beside_them(self):
         self.run_made("made", "--variant", "cpu", QUIRK="sleeps")
         open_references = 0

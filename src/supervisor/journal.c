@@ -125,13 +125,6 @@ int journal_begin(struct journal *journal, const json_t *context)
     return journal->resumed_bytes ? 0 : append(journal, context);
 }
 
-void journal_move_to_end(struct journal *journal, const char *name)
-{
-    json_t *entry = json_incref(json_object_get(journal->entries, name));
-    if (json_object_del(journal->entries, name) == 0)
-        json_object_set_new(journal->entries, name, entry);
-}
-
 json_t *journal_lists(const struct journal *journal)
 {
     json_t *all = json_pack("{s[] s[] s[]}", lists[0], lists[1], lists[2]);

@@ -38,9 +38,6 @@ int journal_add(struct journal *journal, const char *list, json_t *row, bool las
 /* The case's row in that list, or NULL. A NULL list stands for any. */
 const json_t *journal_find(const struct journal *journal, const char *name, const char *list);
 
-/* Changes only the order of the lists. A name that has no entry is ignored. */
-void journal_move_to_end(struct journal *journal, const char *name);
-
 /* A new object of the three lists, with rows that the caller may change. */
 json_t *journal_lists(const struct journal *journal);
 

@@ -79,9 +79,6 @@ static _Noreturn void become_worker(const struct link *link, int channel, pid_t 
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
         setenv("OMP_WAIT_POLICY", "passive", 1);
     }
-    /* Each of a context's usual eight queues takes 14 ms to make and to end. */
-    if (link->has_one_stream)
-        setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
     if (getppid() == supervisor)
         execvp(link->wrapper || is_python(link) ? args[0] : "/proc/self/exe", args);
     _exit(NOT_FOUND);

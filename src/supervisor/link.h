@@ -16,7 +16,6 @@ struct link {
     bool expects_python; /* a Python file is about to be loaded */
     const struct input *input;
     const text_list *wrapper; /* NULL, or a tool of the CUDA Toolkit that runs the worker */
-    bool has_one_stream;      /* no work will go to another stream than the worker's own */
     bool is_maker;            /* it sees no GPU, and its threads never spin: supervisor/makers.h */
     int output;               /* a descriptor for what a wrapper or a maker prints */
 

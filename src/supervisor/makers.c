@@ -17,7 +17,7 @@ enum { WORKER_CORES = 2 };
 /* A hook that takes longer may hang, and the worker is to find that out. */
 #define PATIENCE_SECONDS 10
 
-bool makers_serve(const struct selected *selected)
+static bool is_large(const struct selected *selected)
 {
     return !selected->skip && !standing_may_be_needed(selected) &&
            selected_sampling(selected, &reference_variant) == SAMPLED_ONCE;
@@ -28,7 +28,7 @@ static const struct selected *next_large(const struct selection *selection,
                                          const struct selected *from)
 {
     for (; from < selection->workloads.at + selection->workloads.count; from++) {
-        if (makers_serve(from))
+        if (is_large(from))
             return from;
     }
     return NULL;

@@ -20,15 +20,12 @@ struct makers {
     struct handover made[MAKERS];
 };
 
-/* Whether the workload is a large one, whose examples they make. */
-bool makers_serve(const struct selected *selected);
-
 /* Starts them on the first large workload, where the machine has cores and memory to spare. The
  * session need not be open yet. */
 void makers_start(struct makers *makers, const struct session *session);
 
-/* Call these around each case, with large workloads in the selection's order. The first waits for
- * the makers where it must, and adds their examples to the order of their workload's first case. */
+/* Call these around each case, in the selection's order. The first waits for the makers where it
+ * must, and adds their examples to the order of their workload's first case. */
 void makers_before_case(struct makers *makers, const struct selected *selected,
                         const struct assay_variant *variant, struct order *order);
 void makers_after_case(struct makers *makers, const struct selected *selected, size_t variant);

@@ -90,7 +90,6 @@ static void find_earlier(struct run *run)
 static int prepare(struct run *run)
 {
     const struct run_options *options = run->options;
-    run->session->only_times = !run->session->selection->request->ranks;
     if (!options->resume)
         makers_start(&run->timing.makers, run->session);
     if (session_open(run->session) ||

@@ -87,11 +87,9 @@ int session_admit(struct session *session, const json_t *about)
 int session_open(struct session *session)
 {
     const struct selection *selection = session->selection;
-    session->link =
-        (struct link){.gpu = session_gpu(session),
-                      .plugins = &selection->registry.plugins,
-                      .input = &selection->input,
-                      .has_one_stream = session->only_times && !selection->registry.plugins.count};
+    session->link = (struct link){.gpu = session_gpu(session),
+                                  .plugins = &selection->registry.plugins,
+                                  .input = &selection->input};
     /* What a file put on a GPU as it was loaded is on the first. */
     if (session->idle && session->link.gpu > 0)
         link_stop(session->idle);

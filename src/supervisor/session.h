@@ -41,7 +41,6 @@ struct session {
     double timeout;          /* seconds a case; 0 for the default */
     const char *own_options; /* NULL, or words of the command that choose its cases: " --full" */
     bool originals_only;     /* no variant will run but the reference, once */
-    bool only_times;         /* no case will be checked beside a hog */
     struct link *idle;       /* NULL, or one whose worker may be taken over */
 
     struct link link;

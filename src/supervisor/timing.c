@@ -5,7 +5,6 @@
 #include "supervisor/progress.h"
 #include "supervisor/replay.h"
 #include "supervisor/rows.h"
-#include "supervisor/schedule.h"
 
 /* A case that the machine kept from running is tried again on --resume. */
 static int enter_skip(struct timing *timing, const char *name, const struct answer *answer)
@@ -113,42 +112,24 @@ int timing_report(const struct timing *timing, bool complete, const char *name,
     return report_adopt(report, root, name);
 }
 
-/* A report's rows are in the selection's order, whenever they were timed. */
-static void sort_journal(const struct timing *timing)
-{
-    step_list steps = schedule_plain(timing->session->selection);
-    LIST_EACH(step, &steps) {
-        char *name =
-            case_name(&step->selected->workload, step->selected->variants.at[step->variant]);
-        journal_move_to_end(timing->journal, name);
-        free(name);
-    }
-    free(steps.at);
-}
-
 enum progress_made timing_run(struct timing *timing, const json_t *again)
 {
     const struct selection *selection = timing->session->selection;
     struct progress progress = progress_start(selection, 0.03);
-    step_list steps = timing->makers.session && !timing->session->no_gpu
-                          ? schedule_around_makers(selection)
-                          : schedule_plain(selection);
     enum progress_made made = enter_lost_plugins(timing) ? JOURNAL_FAILED : TIMED;
-    for (size_t i = 0; i < steps.count && made >= TIMED; i++) {
-        const struct selected *selected = steps.at[i].selected;
-        const struct assay_variant *variant = selected->variants.at[steps.at[i].variant];
-        char *name = case_name(&selected->workload, variant);
-        const bool is_due = again ? json_object_get(again, name) != NULL
-                                  : !journal_find(timing->journal, name, NULL);
-        progress_step(&progress, selected, variant);
-        made = is_due ? time_case(timing, selected, variant, name) : SKIPPED;
-        makers_after_case(&timing->makers, selected, steps.at[i].variant);
-        free(name);
-        if (made == SKIPPED)
-            progress_discount(&progress, selected);
+    LIST_EACH(selected, &selection->workloads) {
+        for (size_t i = 0; i < selected->variants.count && made >= TIMED; i++) {
+            char *name = case_name(&selected->workload, selected->variants.at[i]);
+            bool is_due = again ? json_object_get(again, name) != NULL
+                                : !journal_find(timing->journal, name, NULL);
+            progress_step(&progress, selected, selected->variants.at[i]);
+            made = is_due ? time_case(timing, selected, selected->variants.at[i], name) : SKIPPED;
+            makers_after_case(&timing->makers, selected, i);
+            free(name);
+            if (made == SKIPPED)
+                progress_discount(&progress, selected);
+        }
     }
-    free(steps.at);
-    sort_journal(timing);
     progress_clear(&progress);
     return MIN(made, TIMED);
 }
