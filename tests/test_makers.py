@@ -44,7 +44,7 @@ class Makers(Scripted):
         self.assertEqual(sorted(n for n, _ in made), sorted(2 * LARGE))
         given = {(n, draw) for _, n, draw in self.diary("run") if n in LARGE}
         self.assertEqual(given, set(made))
-        self.assertEqual({n for n, draw in self.references("worker") if draw != "0"}, {"64", "65"})
+        self.assertEqual([n for n, draw in self.references("worker") if draw != "0"], ["64", "65"])
 
     def test_nothing_is_timed_on_the_host_beside_them(self):
         self.run_made("made", "--variant", "cpu", QUIRK="sleeps")

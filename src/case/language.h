@@ -2,6 +2,7 @@
 #ifndef CASE_LANGUAGE_H
 #define CASE_LANGUAGE_H
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "base/list.h"
@@ -20,6 +21,13 @@ static inline enum language language_of(const char *path)
             return (enum language)i;
     }
     return LANGUAGE_NONE;
+}
+
+/* Whether assay compiles that file before a worker loads it. */
+static inline bool language_is_compiled(const char *path)
+{
+    const enum language language = language_of(path);
+    return language == LANGUAGE_C || language == LANGUAGE_CUDA;
 }
 
 #endif

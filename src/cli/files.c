@@ -151,7 +151,7 @@ static int check_options_are_used(const struct request *request)
     bool has_python = false;
     LIST_EACH(path, &request->plugins) {
         has_python |= language_of(*path) == LANGUAGE_PYTHON;
-        compiles |= language_of(*path) == LANGUAGE_C || language_of(*path) == LANGUAGE_CUDA;
+        compiles |= language_is_compiled(*path);
     }
     LIST_EACH(option, &request->build_options) {
         const bool is_linkers = strchr("Ll", (*option)[1]);

@@ -227,8 +227,7 @@ char **builds_make_all(const plugin_list *plugins, const text_list *cards)
     struct compiling *jobs = must(calloc(plugins->count, sizeof *jobs));
     size_t at_work = 0;
     for (size_t i = 0; i < plugins->count; i++) {
-        const enum language language = language_of(plugins->at[i].path);
-        if (language != LANGUAGE_C && language != LANGUAGE_CUDA)
+        if (!language_is_compiled(plugins->at[i].path))
             continue;
         while (at_work >= cores)
             at_work = reap(jobs, i, errors);

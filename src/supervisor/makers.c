@@ -52,7 +52,7 @@ static void order_workload(struct makers *makers, const struct selected *selecte
         return;
     }
     makers->ordered = selected;
-    makers->is_made = makers->is_handed_over = false;
+    makers->is_made = false;
     char *name = case_name(&selected->workload, &reference_variant);
     const int cores = (machine_cores() - WORKER_CORES) / MAKERS;
     for (int i = 0; i < MAKERS; i++)
@@ -102,11 +102,11 @@ static void await_examples(struct makers *makers)
         makers_stop(makers);
 }
 
-/* Of the workload's variants from the one at `first` on. */
-static bool any_runs_on(const struct selected *selected, size_t first, bool on_gpu)
+/* Among the workload's variants after that one. */
+static bool has_host_case_after(const struct selected *selected, size_t variant)
 {
-    for (size_t i = first; i < selected->variants.count; i++) {
-        if ((selected->variants.at[i]->where == ASSAY_CUDA) == on_gpu)
+    for (size_t i = variant + 1; i < selected->variants.count; i++) {
+        if (selected->variants.at[i]->where != ASSAY_CUDA)
             return true;
     }
     return false;
@@ -120,18 +120,18 @@ void makers_before_case(struct makers *makers, const struct selected *selected,
         await_examples(makers);
     if (makers->session && !makers->is_made)
         order->cores = WORKER_CORES;
-    /* Only once: a variant may come to remember the unseen input. */
-    if (!makers->session || selected != makers->ordered || makers->is_handed_over)
+    if (!makers->session || selected != makers->ordered)
         return;
-    makers->is_handed_over = true;
     memcpy(order->made, makers->made, sizeof order->made);
-    order->uploads = !makers->session->no_gpu && any_runs_on(selected, 0, true);
+    order->uploads = !makers->session->no_gpu && session_uses_gpu(selected);
+    /* Only once: a variant may come to remember the unseen input. */
+    memset(makers->made, 0, sizeof makers->made);
 }
 
 void makers_after_case(struct makers *makers, const struct selected *selected, size_t variant)
 {
     if (makers->session && selected == makers->ordered && makers->is_made &&
-        !any_runs_on(selected, variant + 1, false))
+        !has_host_case_after(selected, variant))
         order_workload(makers, next_large(makers->session->selection, selected + 1));
 }
 

@@ -16,8 +16,8 @@ struct makers {
     int printed; /* a file in memory, with all that they print */
 
     const struct selected *ordered; /* the workload that they make or hold */
-    bool is_made, is_handed_over;
-    struct handover made[MAKERS];
+    bool is_made;
+    struct handover made[MAKERS]; /* until they are handed over */
 };
 
 /* Starts them on the first large workload, where the machine has cores and memory to spare. The

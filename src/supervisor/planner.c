@@ -89,11 +89,6 @@ static int take_description(struct planner *planner, struct plugin plugin, struc
     return status;
 }
 
-static bool is_compiled(const struct plugin *plugin)
-{
-    return language_of(plugin->path) == LANGUAGE_C || language_of(plugin->path) == LANGUAGE_CUDA;
-}
-
 /* Sets what workers are to load, for a file that needs no compiler. */
 static int admit(struct planner *planner, struct plugin *plugin)
 {
@@ -167,7 +162,8 @@ int planner_load(struct planner *planner, const plugin_list *plugins)
         struct plugin plugin = plugins->at[i];
         if (errors && errors[i])
             lose(planner, plugin, "error", errors[i]);
-        else if (status || (status = is_compiled(&plugin) ? builds_get(&plugin, &cards) : 0))
+        else if (status ||
+                 (status = language_is_compiled(plugin.path) ? builds_get(&plugin, &cards) : 0))
             plugin_free(&plugin);
         else
             status = load(planner, plugin);

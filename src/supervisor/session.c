@@ -10,7 +10,7 @@
 #include "supervisor/standing.h"
 #include "worker/trace.h"
 
-static bool uses_gpu(const struct selected *selected)
+bool session_uses_gpu(const struct selected *selected)
 {
     LIST_EACH(variant, &selected->variants) {
         if ((*variant)->where == ASSAY_CUDA)
@@ -26,7 +26,7 @@ int session_gpu(const struct session *session)
     if (session->device != DEVICE_AUTO)
         return session->device >= 0 ? session->device : -1;
     LIST_EACH(selected, &session->selection->workloads) {
-        if (uses_gpu(selected))
+        if (session_uses_gpu(selected))
             return 0;
     }
     return -1;
@@ -42,7 +42,7 @@ static char *misfit(const struct session *session, const struct selected *select
 static int check_typed_sizes(const struct session *session, bool on_gpu)
 {
     LIST_EACH(selected, &session->selection->workloads) {
-        char *why = selected->typed && (!on_gpu || uses_gpu(selected))
+        char *why = selected->typed && (!on_gpu || session_uses_gpu(selected))
                         ? misfit(session, selected, on_gpu)
                         : NULL;
         if (!why)
@@ -185,7 +185,7 @@ static bool is_lean(const struct session *session, const struct selected *select
 {
     const uint64_t need = room_need(&selected->traffic, 2, true);
     return need > session->room.host ||
-           (session->room.gpu && uses_gpu(selected) && need > session->room.gpu);
+           (session->room.gpu && session_uses_gpu(selected) && need > session->room.gpu);
 }
 
 int session_ask_plainly(struct session *session, const struct selected *selected,

@@ -62,6 +62,9 @@ int session_admit(struct session *session, const json_t *about);
 /* As fork(). The child has no worker until it asks for a case, and is killed with its parent. */
 pid_t session_fork(struct session *session);
 
+/* Whether any of its cases, or its stand-in, runs on a GPU. */
+bool session_uses_gpu(const struct selected *selected);
+
 /* The GPU that the selection needs started, or -1. */
 int session_gpu(const struct session *session);
 
