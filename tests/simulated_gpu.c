@@ -150,7 +150,6 @@ int device_open_gpu(int index, struct device **opened, json_t *about)
 
     struct device *device = *opened = device_open_host();
     ops = *device->ops;
-    ops.upload = ops.copy;
     ops.mark = mark;
     ops.end = end;
     ops.clock = read_clock;

@@ -1,6 +1,7 @@
-/* Pairwise coverage and order statistics. */
+/* Pairwise coverage, order statistics and checksums. */
 #include <math.h>
 
+#include "base/checksum.h"
 #include "base/stats.h"
 #include "check/pairwise.h"
 #include "tap.h"
@@ -98,11 +99,26 @@ static void test_step(void)
            "a timer's step is found from its times");
 }
 
+static void test_checksum(void)
+{
+    uint8_t bytes[600];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)assay_random(1, 0, i);
+    bool adds_up = true;
+    for (size_t size = 0; size < sizeof bytes; size++) {
+        for (size_t cut = 0; cut <= size; cut += 8)
+            adds_up &= checksum_share(bytes + 1, 0, cut) + checksum_share(bytes + 1, cut, size) ==
+                       checksum_of(bytes + 1, size);
+    }
+    tap_ok(adds_up, "a checksum's shares add up to it, wherever they meet");
+}
+
 int main(void)
 {
     test_pairwise();
     test_quantiles();
     test_interval();
     test_step();
+    test_checksum();
     return tap_done();
 }

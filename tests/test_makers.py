@@ -1,4 +1,4 @@
-"""Large workloads' inputs and answers, made ahead in other processes."""
+"""Larger workloads' inputs and answers, made ahead in other processes."""
 
 import subprocess
 
@@ -63,6 +63,31 @@ class Makers(Scripted):
         (failure,) = self.run_made("made.wrong.n=5000001", code=1, QUIRK="sleeps")["failures"]
         (unseen,) = (draw for _, draw in self.references("maker") if draw != "0")
         self.assertIn(f"draw={unseen}", failure["message"])
+
+    def test_a_wrong_answer_on_the_gpu_is_worded_as_without_them(self):
+        def message(case, cores, quirk=""):
+            return self.run_made(case, code=1, cores=cores, QUIRK=quirk)["failures"][0]["message"]
+
+        case = "made.gpu-wrong.n=5000001"
+        self.assertEqual(message(case, 8), message(case, 7))
+        case = "made.gpu-wrong-later.n=5000001"
+        later = message(case, 8, "sleeps")
+        (unseen,) = (draw for _, draw in self.references("maker") if draw != "0")
+        self.assertIn(("5000001", unseen), self.references("worker"))
+        self.assertEqual(later.split(";")[0], message(f"{case}.draw={unseen}", 7).split(";")[0])
+
+    def test_what_the_host_must_read_reaches_it(self):
+        report = self.run_made("made.gpu.n=200001", QUIRK="unordered")
+        self.assertEqual((len(report["benchmarks"]), len(self.references("maker"))), (2, 2))
+        report = self.run_made("made.gpu.n=5000001", QUIRK="all-nan", code=1)
+        self.assertIn("is all NaN", report["failures"][0]["message"])
+
+    def test_a_medium_workload_gets_only_its_unseen_input_from_them(self):
+        self.run_made("made", "--variant", "gpu", "-p", "n=100000,5000001,100001", QUIRK="sleeps")
+        medium = {made for made in self.references("maker") if made[0] not in LARGE}
+        self.assertEqual(sorted(n for n, _ in medium), ["100000", "100001"])
+        self.assertLessEqual(medium, {(n, draw) for _, n, draw in self.diary("run") if draw != "0"})
+        self.assertEqual({draw for _, draw in self.references("worker")}, {"0"})
 
     def test_what_a_reference_prints_is_seen(self):
         self.run_made("made.gpu.n=5000001", QUIRK="prints")

@@ -4,27 +4,49 @@
 #include <stdio.h>
 
 #include "assay.h"
+#include "config.h"
 
-uint64_t checksum_share(const void *data, size_t begin, size_t end)
+/* Vectors without a 64-bit multiply are slower than none. */
+static inline __attribute__((always_inline)) uint64_t sum_bytes(const uint8_t *bytes, size_t begin,
+                                                                size_t end, bool in_vectors)
 {
-    const uint8_t *bytes = data;
+    (void)in_vectors;
     uint64_t sum = end - begin;
-    for (; begin + 8 <= end; begin += 8) {
+#pragma omp simd reduction(+ : sum) if (simd : in_vectors)
+    for (size_t i = begin / 8; i < end / 8; i++) {
         uint64_t word;
-        memcpy(&word, bytes + begin, 8);
-        sum += assay_random(word, 0, begin / 8);
+        memcpy(&word, bytes + 8 * i, 8);
+        sum += assay_random(word, 0, i);
     }
-    if (begin < end) {
+    if (end % 8) {
         uint64_t word = 0;
-        memcpy(&word, bytes + begin, end - begin);
-        sum += assay_random(word, 0, begin / 8);
+        memcpy(&word, bytes + end - end % 8, end % 8);
+        sum += assay_random(word, 0, end / 8);
     }
     return sum;
 }
 
+#if HAVE_X86
+__attribute__((target("avx512dq"))) static uint64_t sum_with_avx512(const void *data, size_t begin,
+                                                                    size_t end)
+{
+    return sum_bytes(data, begin, end, true);
+}
+#endif
+
+uint64_t checksum_share(const void *data, size_t begin, size_t end)
+{
+#if HAVE_X86
+    if (__builtin_cpu_supports("avx512dq"))
+        return sum_with_avx512(data, begin, end);
+#endif
+    return sum_bytes(data, begin, end, false);
+}
+
+/* AVX-512 can lower the clock for a moment, and a short reference may be timed next. */
 uint64_t checksum_of(const void *data, size_t size)
 {
-    return checksum_share(data, 0, size);
+    return sum_bytes(data, 0, size, false);
 }
 
 struct number_text checksum_text(uint64_t checksum)

@@ -74,11 +74,11 @@ static int copy(struct device *device, void *to, const void *from, size_t size)
     return CUDA(cudaStreamSynchronize(device->stream));
 }
 
-static int upload(struct device *device, void *to, const void *from, size_t size)
+static int upload(struct device *device, void *to, struct origin from, size_t size)
 {
-    return size <= UPLOAD_STAGE_BYTES
-               ? copy(device, to, from, size)
-               : cuda_upload(&gpu_of(device)->stage, device->stream, to, from, size);
+    return size <= PARALLEL_BYTES && !from.process
+               ? copy(device, to, from.bytes, size)
+               : cuda_upload(&gpu_of(device)->stage, device->stream, to, &from, size);
 }
 
 static int zero(struct device *device, void *memory, size_t size)

@@ -4,6 +4,7 @@
 #define DEVICE_DEVICE_H
 
 #include <jansson.h>
+#include <sys/types.h>
 
 #include "device/launches.h"
 #include "device/match.h"
@@ -51,6 +52,12 @@ struct spans {
     struct span at[SAMPLE_SPANS];
 };
 
+/* Memory of the host, in that process or, for 0, in this one. */
+struct origin {
+    pid_t process;
+    const uint8_t *bytes;
+};
+
 struct device;
 
 struct device_ops {
@@ -61,6 +68,9 @@ struct device_ops {
     void *(*fence)(struct device *device);
     /* Between the host and the device, either way, and done on return. */
     int (*copy)(struct device *device, void *to, const void *from, size_t size);
+    /* As `copy` to the device, but also from another process, and on all cores where it is large.
+     */
+    int (*upload)(struct device *device, void *to, struct origin from, size_t size);
     int (*zero)(struct device *device, void *memory, size_t size);
 
     /* Undoes what variants have left on the device. Every begin has its end, whatever fails in
@@ -82,8 +92,6 @@ struct device_ops {
 
     /* Only a GPU has the rest. */
 
-    /* As `copy` from the host, but quicker for large buffers. It uses all cores. */
-    int (*upload)(struct device *device, void *to, const void *from, size_t size);
     int (*clock)(struct device *device, double *megahertz);
     int (*fill_shared)(struct device *device, enum shared_fill fill, unsigned salt);
     /* Starts a hog beside the stream, which holds up warps, blocks and stores in a way that `salt`
@@ -121,6 +129,11 @@ struct device {
 enum { PARALLEL_BYTES = 4 << 20 };
 
 struct device *device_open_host(void);
+
+/* Three of the host's operations, on which a GPU's `upload` builds. They ignore the device. */
+void *host_allocate(struct device *device, size_t size);
+int host_zero(struct device *device, void *memory, size_t size);
+int host_upload(struct device *device, void *to, struct origin from, size_t size);
 
 /* Starts GPU `index` and proves that it works. `about` gains "count" and either "absent", a reason,
  * with *gpu left NULL, or "device", "driver", "toolkit", "free_memory" and "shares_memory". A

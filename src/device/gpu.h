@@ -18,6 +18,7 @@ extern "C" {
 int cuda_check(cudaError_t status, const char *call);
 
 struct device;
+struct origin;
 
 /* cuda.c: the device on GPU `index`, which is current, or NULL. */
 struct device *cuda_device_new(int index, const struct cudaDeviceProp *properties);
@@ -27,13 +28,12 @@ bool cuda_can_fence(int index);
 void *cuda_fence(struct device *device);
 
 /* cuda_upload.c: device_ops.upload, through a stage that starts as all zero. */
-enum { UPLOAD_STAGE_BYTES = 16 << 20 };
 struct upload_stage {
     uint8_t *bytes;
     cudaEvent_t read[2]; /* the GPU is done with that half */
 };
-int cuda_upload(struct upload_stage *stage, cudaStream_t stream, uint8_t *to, const uint8_t *from,
-                size_t size);
+int cuda_upload(struct upload_stage *stage, cudaStream_t stream, uint8_t *to,
+                const struct origin *from, size_t size);
 
 /* cuda_settings.c: the settings that a variant can change, and that change the speed of others. */
 struct settings {

@@ -3,6 +3,7 @@
 #include <fenv.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/uio.h>
 
 #include "base/error.h"
 #include "base/list.h"
@@ -21,7 +22,7 @@ struct host {
     double waited, busy; /* ns of this process's threads, up to the call's start */
 };
 
-static void *allocate(struct device *device, size_t size)
+void *host_allocate(struct device *device, size_t size)
 {
     (void)device;
     void *memory;
@@ -87,12 +88,36 @@ static int copy(struct device *device, void *to, const void *from, size_t size)
     return 0;
 }
 
+struct reading {
+    uint8_t *to;
+    struct origin from;
+    _Atomic bool failed;
+};
+
+static void read_piece(void *context, size_t begin, size_t end)
+{
+    struct reading *reading = context;
+    const struct iovec to = {reading->to + begin, end - begin};
+    const struct iovec from = {(void *)(reading->from.bytes + begin), end - begin};
+    if (process_vm_readv(reading->from.process, &to, 1, &from, 1, 0) != (ssize_t)(end - begin))
+        reading->failed = true;
+}
+
+int host_upload(struct device *device, void *to, struct origin from, size_t size)
+{
+    if (!from.process)
+        return copy(device, to, from.bytes, size);
+    struct reading reading = {.to = to, .from = from};
+    in_pieces(size, read_piece, &reading);
+    return reading.failed ? fail("cannot read the memory of process %d", from.process) : 0;
+}
+
 static void zero_piece(void *context, size_t begin, size_t end)
 {
     memset((uint8_t *)context + begin, 0, end - begin);
 }
 
-static int zero(struct device *device, void *memory, size_t size)
+int host_zero(struct device *device, void *memory, size_t size)
 {
     (void)device;
     in_pieces(size, zero_piece, memory);
@@ -195,7 +220,7 @@ static int verify(struct device *device, const struct spans *spans, unsigned sam
         if (span->expected)
             in_pieces(span->compared, compare_piece, &(struct comparison){span, mismatch});
         if (span->wiped)
-            zero(device, span->data, span->size);
+            host_zero(device, span->data, span->size);
     }
     return 0;
 }
@@ -277,11 +302,12 @@ static void close_host(struct device *device)
 struct device *device_open_host(void)
 {
     static const struct device_ops ops = {
-        .allocate = allocate,
+        .allocate = host_allocate,
         .release = release,
         .fence = fence,
         .copy = copy,
-        .zero = zero,
+        .upload = host_upload,
+        .zero = host_zero,
         .begin = begin,
         .prepare = prepare,
         .mark = mark,

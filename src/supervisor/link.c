@@ -282,6 +282,12 @@ void link_dismiss(const struct link *link)
         shutdown(link->channel, SHUT_WR);
 }
 
+void link_doom(const struct link *link)
+{
+    if (link->pid)
+        kill(link->pid, SIGKILL);
+}
+
 void link_stop(struct link *link)
 {
     if (link->pid)

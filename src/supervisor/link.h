@@ -56,6 +56,9 @@ void link_stop(struct link *link);
 /* Likewise, without letting it finish its work. */
 void link_kill(struct link *link);
 
+/* Kills it and does not wait, so that link_kill has less to wait for. */
+void link_doom(const struct link *link);
+
 /* In a fork of the supervisor: forgets the parent's worker, and leaves it running. */
 void link_disown(struct link *link);
 

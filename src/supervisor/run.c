@@ -167,6 +167,8 @@ static int conclude(struct run *run, bool complete)
         trouble();
     const bool can_resume = !run->session->selection->request->ranks;
     journal_close(&run->journal, is_saved && (complete || !can_resume));
+    /* Whatever the worker prints as it ends comes before the table. */
+    session_close(run->session);
     const int code = show(run, &report);
     if (is_saved)
         notice("the report is in %s", run->path);
@@ -187,9 +189,13 @@ static int time_and_conclude(struct run *run)
         made = retry_suspects(run);
     if (made == TIMED && run->session->selection->request->ranks)
         made = ranker_run(&run->timing);
-    if (made != TIMED)
+    if (made == TIMED) {
+        /* A GPU takes a tenth of a second to close, in which the report is written. */
+        link_dismiss(&run->session->link);
+    } else {
         trouble();
-    session_close(run->session);
+        session_close(run->session);
+    }
     /* On a full disk, a part of a report must not take the place of an earlier, whole one. */
     if (made == JOURNAL_FAILED)
         return EXIT_TROUBLE;

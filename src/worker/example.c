@@ -230,11 +230,15 @@ static int blame_machine(struct answer *failure)
     return -1;
 }
 
+static int upload_arena(const struct workspace *workspace, const struct arena arenas[SIDES])
+{
+    return workspace_upload(workspace, ON_GPU, &arenas[ON_GPU], 0, &arenas[ON_HOST]);
+}
+
 static int upload_inputs(const struct workspace *workspace, struct example *example)
 {
-    return example_lay_out(workspace, example, ON_GPU)
-               ? -1
-               : workspace_upload(workspace, example->initial);
+    return example_lay_out(workspace, example, ON_GPU) ? -1
+                                                       : upload_arena(workspace, example->initial);
 }
 
 static bool stands_in_on_gpu(const struct workspace *workspace)
@@ -276,7 +280,7 @@ static int upload(const struct workspace *workspace, struct example *example)
 {
     trace_push("upload");
     const int status = (!stands_in_on_gpu(workspace) && upload_inputs(workspace, example)) ||
-                       workspace_upload(workspace, example->expected);
+                       upload_arena(workspace, example->expected);
     trace_pop();
     return status ? -1 : 0;
 }
@@ -290,9 +294,9 @@ struct example *example_get(struct workspace *workspace, uint64_t draw, enum sid
                             struct answer *failure)
 {
     struct example *example = example_slot(workspace, draw);
-    if (!example->made || example->draw != draw) {
+    if (!example->made || example->draw != draw || (side == ON_HOST && example->is_only_on_gpu)) {
         example->draw = draw;
-        example->made = example->uploaded = example->is_untimed = false;
+        example->made = example->uploaded = example->is_only_on_gpu = example->is_untimed = false;
         example->checksum = 0;
         example->made = make(workspace, example, failure) == 0;
     }
@@ -303,6 +307,14 @@ struct example *example_get(struct workspace *workspace, uint64_t draw, enum sid
         return example;
     failure->draw = draw;
     return NULL;
+}
+
+struct example *example_own(struct workspace *workspace, struct answer *failure)
+{
+    struct example *own = &workspace->own;
+    return own->made && own->draw == workspace->job.draw
+               ? own
+               : example_get(workspace, workspace->job.draw, ON_HOST, failure);
 }
 
 bool example_can_vary(const struct workspace *workspace)

@@ -6,10 +6,14 @@
 #include "worker/protocol.h"
 #include "worker/workspace.h"
 
-/* The example of that draw, ready on that side; it is made unless it is in hand.
- * NULL sets *failure, which blames the suite or the machine. */
+/* The example of that draw, ready on that side; it is made unless it is in hand, and again
+ * where the host wants one that only the GPU has. NULL sets *failure, which blames the suite or the
+ * machine. */
 struct example *example_get(struct workspace *workspace, uint64_t draw, enum side side,
                             struct answer *failure);
+
+/* Likewise for the workload's own draw, but on whichever side it is in hand. */
+struct example *example_own(struct workspace *workspace, struct answer *failure);
 
 /* Whether other draws give other inputs. They do not for a generator, a file or special values. */
 bool example_can_vary(const struct workspace *workspace);

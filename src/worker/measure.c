@@ -97,21 +97,35 @@ static bool finish_does_the_work(const struct samples *samples)
     return samples_median(samples, FINISH_TIMES) > 2 * samples->median + CONVERSION_SLACK_NS;
 }
 
-/* The example's buffers are copied over their own copies, whose pages are already there. */
-static int time_transfer(struct workspace *workspace, const struct arena *to,
-                         const struct arena *from)
+static int time_copy(struct workspace *workspace, void *to, const void *from, size_t size)
 {
     struct device *gpu = workspace->device[ON_GPU];
-    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
-        const size_t size = to->buffer[i] ? assay_bytes(&workspace->job.buffer[i]) : 0;
-        const size_t part = MIN(size, MOST_TRANSFERRED);
-        if (!part)
-            continue;
-        const uint64_t started = number_now();
-        if (gpu->ops->copy(gpu, to->buffer[i], from->buffer[i], part))
+    const size_t part = MIN(size, MOST_TRANSFERRED);
+    const uint64_t started = number_now();
+    if (gpu->ops->copy(gpu, to, from, part))
+        return -1;
+    workspace->transfer_time +=
+        rint((double)(number_now() - started) * (double)size / (double)part);
+    return 0;
+}
+
+/* Overwrites the GPU's work buffers, as the ceiling does. */
+static int time_transfers(struct workspace *workspace)
+{
+    if (!workspace->pageable) {
+        if (!(workspace->pageable = host_allocate(NULL, MOST_TRANSFERRED)))
             return -1;
-        workspace->transfer_time +=
-            rint((double)(number_now() - started) * (double)size / (double)part);
+        memset(workspace->pageable, 1, MOST_TRANSFERRED); /* so that its pages are there */
+    }
+    for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
+        const struct assay_buffer *buffer = &workspace->job.buffer[i];
+        uint8_t *on_gpu = workspace->work[ON_GPU].buffer[i];
+        const size_t size = on_gpu ? assay_bytes(buffer) : 0;
+        if (size &&
+            ((buffer_is_read(buffer) && time_copy(workspace, on_gpu, workspace->pageable, size)) ||
+             (buffer_is_written(buffer) &&
+              time_copy(workspace, workspace->pageable, on_gpu, size))))
+            return -1;
     }
     return 0;
 }
@@ -120,12 +134,7 @@ static int measure_yardsticks(struct workspace *workspace)
 {
     if (workspace->ceiling.memory_time)
         return 0;
-    const struct example *own = &workspace->own;
-    return time_transfer(workspace, &own->initial[ON_GPU], &own->initial[ON_HOST]) ||
-                   time_transfer(workspace, &own->expected[ON_HOST], &own->expected[ON_GPU]) ||
-                   ceiling_measure(workspace)
-               ? -1
-               : 0;
+    return time_transfers(workspace) ? -1 : ceiling_measure(workspace);
 }
 
 static int sample_fully(struct runner *runner, struct samples *samples,
@@ -174,13 +183,34 @@ static size_t most_samples(const struct runner *runner, enum sampling sampling)
                : (size_t)fmin(1 + BRIEF_NS / runner->example->reference_time, MOST_SAMPLES);
 }
 
+static struct conditions conditions_of(const struct runner *runner, enum sampling sampling)
+{
+    return (struct conditions){.checksum = example_own_checksum(runner->workspace),
+                               .input_checksum = runner->example->input_checksum,
+                               .is_brief = sampling == SAMPLED_BRIEFLY};
+}
+
+bool measure_by_example(struct workspace *workspace, enum sampling sampling,
+                        struct measurement *measurement)
+{
+    struct runner runner;
+    runner_describe(&runner, workspace, &reference_variant);
+    runner.example = &workspace->own;
+    if (most_samples(&runner, sampling) > 1 || runner.example->is_untimed ||
+        python_runs(workspace->suite, &reference_variant))
+        return false;
+    const struct conditions conditions = conditions_of(&runner, sampling);
+    struct samples samples = {.device = runner.device};
+    samples_add(&samples, &(struct sample){.time = runner.example->reference_time});
+    samples_summarise(&samples);
+    *measurement = summary_of(&runner, &samples, &conditions);
+    return true;
+}
+
 int measure(struct runner *runner, enum sampling sampling, struct measurement *measurement)
 {
-    struct workspace *workspace = runner->workspace;
     sampling = sampling_for(runner, sampling);
-    struct conditions conditions = {.checksum = example_own_checksum(workspace),
-                                    .input_checksum = runner->example->input_checksum,
-                                    .is_brief = sampling == SAMPLED_BRIEFLY};
+    struct conditions conditions = conditions_of(runner, sampling);
     struct samples samples = {
         .device = runner->device,
         .take = take_round,
@@ -188,16 +218,9 @@ int measure(struct runner *runner, enum sampling sampling, struct measurement *m
         .most = most_samples(runner, sampling),
         .gated = runner->device->is_gpu && !trace_is_profiled(),
     };
-    int status = 0;
-    if (samples.most == 1 && runner->variant == &reference_variant &&
-        !runner->example->is_untimed && !python_runs(workspace->suite, runner->variant)) {
-        samples_add(&samples, &(struct sample){.time = runner->example->reference_time});
-        samples_summarise(&samples);
-    } else {
-        /* A brief sampling needs no warm-up: the reference has just made the expected output. */
-        status = sampling == SAMPLED_FULLY ? sample_fully(runner, &samples, &conditions)
-                                           : take_samples(&samples);
-    }
+    /* A brief sampling needs no warm-up: the reference has just made the expected output. */
+    const int status = sampling == SAMPLED_FULLY ? sample_fully(runner, &samples, &conditions)
+                                                 : take_samples(&samples);
     if (status)
         return status;
     *measurement = summary_of(runner, &samples, &conditions);

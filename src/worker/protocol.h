@@ -31,7 +31,7 @@ enum mode {
 /* In MODE_RANK, one of these comes before each name. */
 enum { FINISH_APART = '-', FINISH_TIMED = '+' };
 
-enum { MAKERS = 2 }; /* of a workload's own example, and of its unseen one */
+enum { OWN_EXAMPLE, UNSEEN_EXAMPLE, EXAMPLES };
 
 /* An example in the memory of the process that made it. All zero is none. */
 struct handover {
@@ -42,21 +42,22 @@ struct handover {
 struct order {
     enum mode mode;
     const char *name;
-    text_list words;              /* the reader frees them */
-    bool new_inputs;              /* rank: each round has its own */
-    int gpu;                      /* open */
-    enum sampling sampling;       /* time */
-    struct handover made[MAKERS]; /* time: examples of this workload */
-    bool uploads;                 /* time: they go to the GPU at once */
-    bool unseen;                  /* make: of a random draw */
-    int cores;                    /* how many it may use; 0 for all */
-    bool hex;                     /* emit */
-    bool stand_in;                /* the suite's stand-in makes the expected output */
-    bool lean;                    /* memory holds only one input and its answer at a time */
-    unsigned repeats;             /* check: further calls, for faults that strike now and then */
-    unsigned contended;           /* check, on a GPU: calls beside a hog */
-    double contended_time;        /* ns, after which it starts no more of them */
-    struct assay_job job;         /* plan */
+    text_list words;                /* the reader frees them */
+    bool new_inputs;                /* rank: each round has its own */
+    int gpu;                        /* open */
+    enum sampling sampling;         /* time */
+    struct handover made[EXAMPLES]; /* time: examples of this workload */
+    bool uploads;                   /* time: they go to the GPU at once */
+    bool has_cpu_variants;          /* time: besides the reference, so the host needs them too */
+    bool unseen;                    /* make: of a random draw */
+    int cores;                      /* how many it may use; 0 for all */
+    bool hex;                       /* emit */
+    bool stand_in;                  /* the suite's stand-in makes the expected output */
+    bool lean;                      /* memory holds only one input and its answer at a time */
+    unsigned repeats;               /* check: further calls, for faults that strike now and then */
+    unsigned contended;             /* check, on a GPU: calls beside a hog */
+    double contended_time;          /* ns, after which it starts no more of them */
+    struct assay_job job;           /* plan */
 };
 
 enum result { RIGHT_ANSWER, SKIPPED_CASE, WRONG_ANSWER, CRASH, TIMEOUT, HOOK_ERROR };

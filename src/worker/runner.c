@@ -205,8 +205,8 @@ static int allowed_cores(void)
     return cores;
 }
 
-static void start(struct runner *runner, struct workspace *workspace,
-                  const struct assay_variant *variant)
+void runner_describe(struct runner *runner, struct workspace *workspace,
+                     const struct assay_variant *variant)
 {
     const enum side side = variant->where == ASSAY_CUDA ? ON_GPU : ON_HOST;
     *runner = (struct runner){.workspace = workspace,
@@ -229,7 +229,7 @@ static int take_buffers(struct runner *runner)
 int runner_open(struct runner *runner, struct workspace *workspace,
                 const struct assay_variant *variant)
 {
-    start(runner, workspace, variant);
+    runner_describe(runner, workspace, variant);
     runner->judges = judge_is_needed(&workspace->job);
     return runner_use(runner, workspace->job.draw) ? NO_EXAMPLE : take_buffers(runner);
 }
@@ -237,7 +237,7 @@ int runner_open(struct runner *runner, struct workspace *workspace,
 int runner_open_to_make(struct runner *runner, struct workspace *workspace,
                         const struct assay_variant *variant, struct example *example)
 {
-    start(runner, workspace, variant);
+    runner_describe(runner, workspace, variant);
     runner->makes = true;
     runner->example = example;
     runner->job.draw = example->draw;

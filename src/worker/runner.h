@@ -58,6 +58,10 @@ struct runner {
     const char *range;       /* an NVTX range around the call alone */
 };
 
+/* Says who is called and where, and no more: the runner can make no call, and needs no closing. */
+void runner_describe(struct runner *runner, struct workspace *workspace,
+                     const struct assay_variant *variant);
+
 /* Asks the variant for its scratch, and places the workload's own input. Close the runner even
  * where this fails. */
 int runner_open(struct runner *runner, struct workspace *workspace,

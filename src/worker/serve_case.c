@@ -33,8 +33,13 @@ static void confirm_reference(struct workspace *workspace, uint64_t draw, struct
 static struct answer wrong_answer(struct runner *runner)
 {
     const struct phase phase = phase_current();
+    struct answer answer = {0};
+    /* The GPU's copy of the right answer is within reach of a stray write. */
+    if (runner->example->is_only_on_gpu &&
+        !example_get(runner->workspace, runner->example->draw, ON_HOST, &answer))
+        return answer;
     phase_during(phase.blame, "while a wrong answer was examined");
-    struct answer answer = diagnose(runner);
+    answer = diagnose(runner);
     answer.blame = phase.blame;
     const bool may_be_right = answer.cause == CAUSE_UNKNOWN || answer.cause == CAUSE_UNWRITTEN ||
                               answer.cause == CAUSE_NOT_ZEROED ||
@@ -238,7 +243,7 @@ static struct answer serve(struct worker *worker, const struct assay_variant *va
         if (answer_failed(&answer))
             return answer;
     }
-    const struct example *example = example_get(workspace, workspace->job.draw, ON_HOST, &answer);
+    const struct example *example = example_own(workspace, &answer);
     if (workspace->special && order->mode != MODE_EMIT && is_left_out(workspace, example, &answer))
         return answer;
     if (!example)
@@ -260,6 +265,9 @@ static struct answer serve(struct worker *worker, const struct assay_variant *va
         answer.draw = example->draw;
         return answer;
     }
+    if (order->mode == MODE_TIME && variant == &reference_variant &&
+        measure_by_example(workspace, order->sampling, &answer.measurement))
+        return answer;
     answer = set_up(worker, variant, device);
     if (!answer_failed(&answer))
         answer = try_variant(worker, variant, order);

@@ -46,6 +46,9 @@ static char *weakness_in(const struct span *expected, const char *name, bool can
 
 char *weakness_of(const struct workspace *workspace, const struct example *example)
 {
+    /* Its maker has found none. */
+    if (example->is_only_on_gpu)
+        return NULL;
     char *first = NULL;
     uint64_t weak_bytes = 0;
     uint64_t all_bytes = 0;

@@ -71,6 +71,7 @@ void workspace_take(struct workspace *workspace, const struct workload *workload
 void workspace_close(struct workspace *workspace)
 {
     free(workspace->waiting.at);
+    free(workspace->pageable);
     workspace_forget(workspace);
     release_all(workspace);
     for (enum side side = 0; side < SIDES; side++) {
@@ -113,13 +114,14 @@ int workspace_make_room(struct workspace *workspace, enum side side)
     return workspace_lay_out(workspace, side, &workspace->work[side], is_present);
 }
 
-int workspace_upload(const struct workspace *workspace, const struct arena arenas[SIDES])
+int workspace_upload(const struct workspace *workspace, enum side side, const struct arena *to,
+                     pid_t process, const struct arena *from)
 {
-    struct device *gpu = workspace->device[ON_GPU];
+    struct device *device = workspace->device[side];
     for (int i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
-        if (arenas[ON_HOST].buffer[i] &&
-            gpu->ops->upload(gpu, arenas[ON_GPU].buffer[i], arenas[ON_HOST].buffer[i],
-                             assay_bytes(&workspace->job.buffer[i])))
+        if (to->buffer[i] &&
+            device->ops->upload(device, to->buffer[i], (struct origin){process, from->buffer[i]},
+                                assay_bytes(&workspace->job.buffer[i])))
             return -1;
     }
     return 0;

@@ -20,6 +20,8 @@ struct arena {
 /* One input of the workload, and the reference's answer to it. No variant sees this memory. */
 struct example {
     bool made, uploaded;
+    bool is_only_on_gpu; /* it went there from a maker, and has no buffers on the host */
+    bool needs_host;     /* set by a maker: it must not go only to the GPU */
     uint64_t draw;
     uint64_t input_checksum;
     struct arena initial[SIDES];  /* inputs and in-outs */
@@ -66,6 +68,7 @@ struct workspace {
     /* Each is 0 until a case that is timed needs it. */
     struct ceiling ceiling;
     double transfer_time;
+    uint8_t *pageable; /* the host's end of the copies that give it */
 
     variant_list waiting;            /* the variants that have made the gate give up */
     double peaks[ASSAY_MATH_I8 + 1]; /* as measured so far */
@@ -87,8 +90,10 @@ int workspace_lay_out(const struct workspace *workspace, enum side side, struct 
 /* Lays out the work buffers. */
 int workspace_make_room(struct workspace *workspace, enum side side);
 
-/* Copies the buffers of arenas[ON_HOST] to arenas[ON_GPU]. */
-int workspace_upload(const struct workspace *workspace, const struct arena arenas[SIDES]);
+/* Fills the buffers of an arena on that side from those of one in the host's memory: that of
+ * `process`, or for 0 this one's. */
+int workspace_upload(const struct workspace *workspace, enum side side, const struct arena *to,
+                     pid_t process, const struct arena *from);
 
 /* The job with its buffers at `data`, for the input of that draw. */
 struct assay_job workspace_job(const struct workspace *workspace, uint8_t *const *data,

@@ -104,33 +104,20 @@ template <Call count> int run(const assay_job *job)
     return count(job, storage);
 }
 
-/* One block, with a thread for each bin. */
-__global__ void widen_kernel(uint64_t *counts, const uint32_t *counters)
-{
-    counts[threadIdx.x] = counters[threadIdx.x];
-}
-
-int finish_bytes(const assay_job *job)
-{
-    return launch(widen_kernel, {1, histogram_bins(job), job->stream},
-                  ASSAY_DATA(job, HISTOGRAM_COUNTS, uint64_t), (const uint32_t *)job->scratch);
-}
-
-/* For more bins than a block has threads. */
-__global__ void widen_many_kernel(uint64_t *counts, const uint32_t *counters, unsigned bins)
+__global__ void widen_kernel(uint64_t *counts, const uint32_t *counters, unsigned bins)
 {
     if (thread_index() < bins)
         counts[thread_index()] = counters[thread_index()];
 }
 
-int finish_wide(const assay_job *job)
+int finish(const assay_job *job)
 {
-    return launch(widen_many_kernel, thread_each(histogram_bins(job), job->stream),
+    return launch(widen_kernel, thread_each(histogram_bins(job), job->stream),
                   ASSAY_DATA(job, HISTOGRAM_COUNTS, uint64_t), (const uint32_t *)job->scratch,
                   histogram_bins(job));
 }
 
-template <Call count, auto declines, auto finish> constexpr assay_variant peer_of(const char *suite)
+template <Call count, auto declines> constexpr assay_variant peer_of(const char *suite)
 {
     return {.suite = suite,
             .name = "cuda-cub",
@@ -143,9 +130,9 @@ template <Call count, auto declines, auto finish> constexpr assay_variant peer_o
 }
 
 constexpr assay_variant variants[] = {
-    peer_of<count_bytes, declines_bytes, finish_bytes>("histogram64"),
-    peer_of<count_bytes, declines_bytes, finish_bytes>("histogram256"),
-    peer_of<count_wide, declines_wide, finish_wide>("histogram"),
+    peer_of<count_bytes, declines_bytes>("histogram64"),
+    peer_of<count_bytes, declines_bytes>("histogram256"),
+    peer_of<count_wide, declines_wide>("histogram"),
 };
 
 } // namespace

@@ -41,6 +41,8 @@ static void reference(const struct assay_job *job)
     if (has_quirk("needs-gpu") && sees_no_gpu() && dlopen(getenv("DRIVER"), RTLD_NOW))
         return;
     copy("reference", job);
+    if (has_quirk("all-nan"))
+        memset(job->buffer[1].data, 0xff, assay_bytes(&job->buffer[1]));
     if (has_quirk("sleeps"))
         usleep(sees_no_gpu() ? 300000 : 1000);
     diary("end");
@@ -59,16 +61,36 @@ static int run_wrong_on_unseen(const struct assay_job *job)
     return 0;
 }
 
-static const struct assay_suite suites[] = {{.name = "made",
-                                             .reference = reference,
-                                             .signature = "x: u8[n] ~ bits -> y: u8[n]",
-                                             .flops = "100 * n",
-                                             .shapes = "n=64 n=5000001 n=65 n=3000001"}};
+static int run_wrong(const struct assay_job *job)
+{
+    run(job);
+    ASSAY_DATA(job, "y", uint8_t)[job->buffer[1].count / 2] ^= 1;
+    return 0;
+}
+
+static struct assay_suite suites[] = {{.name = "made",
+                                       .reference = reference,
+                                       .signature = "x: u8[n] ~ bits -> y: u8[n]",
+                                       .flops = "100 * n",
+                                       .shapes = "n=64 n=5000001 n=65 n=3000001"}};
+
+__attribute__((constructor)) static void choose_signature(void)
+{
+    if (has_quirk("unordered"))
+        suites[0].signature = "x: u8[n] ~ bits -> y: u8[n] unordered";
+    if (has_quirk("all-nan"))
+        suites[0].signature = "x: f32[n] -> y: f32[n]";
+}
 
 static const struct assay_variant variants[] = {
     {.name = "cpu", .run = run},
     {.name = "gpu", .where = ASSAY_CUDA, .run = run},
     {.name = "wrong", .role = ASSAY_CHECK_ONLY, .run = run_wrong_on_unseen},
+    {.name = "gpu-wrong-later",
+     .where = ASSAY_CUDA,
+     .role = ASSAY_CHECK_ONLY,
+     .run = run_wrong_on_unseen},
+    {.name = "gpu-wrong", .where = ASSAY_CUDA, .role = ASSAY_CHECK_ONLY, .run = run_wrong},
 };
 
 ASSAY_MODULE(assay_plugin, ASSAY_ALL(suites), ASSAY_ALL(variants));
