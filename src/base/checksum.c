@@ -6,7 +6,7 @@
 #include "assay.h"
 #include "config.h"
 
-/* Vectors without a 64-bit multiply are slower than none. */
+/* Only the widest vectors are quicker than none. */
 static inline __attribute__((always_inline)) uint64_t sum_bytes(const uint8_t *bytes, size_t begin,
                                                                 size_t end, bool in_vectors)
 {
@@ -27,7 +27,9 @@ static inline __attribute__((always_inline)) uint64_t sum_bytes(const uint8_t *b
 }
 
 #if HAVE_X86
-__attribute__((target("avx512dq"))) static uint64_t sum_with_avx512(const void *data, size_t begin,
+/* Not avx512dq: on Sapphire Rapids its 64-bit multiply waits for the register that it overwrites,
+ * which chains each step of the loop to the last. */
+__attribute__((target("avx512f"))) static uint64_t sum_with_avx512(const void *data, size_t begin,
                                                                     size_t end)
 {
     return sum_bytes(data, begin, end, true);
@@ -37,7 +39,7 @@ __attribute__((target("avx512dq"))) static uint64_t sum_with_avx512(const void *
 uint64_t checksum_share(const void *data, size_t begin, size_t end)
 {
 #if HAVE_X86
-    if (__builtin_cpu_supports("avx512dq"))
+    if (__builtin_cpu_supports("avx512f"))
         return sum_with_avx512(data, begin, end);
 #endif
     return sum_bytes(data, begin, end, false);

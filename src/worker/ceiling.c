@@ -6,6 +6,9 @@
 /* Enough to rank the shapes; the best is then measured afresh, so luck does not flatter it. */
 enum { SAMPLES_A_SHAPE = 5 };
 
+/* Kernels that move this many bytes vary far less, and get half as many samples. */
+enum { STEADY_BYTES = 128 << 20 };
+
 /* A short probe tells how many loops make a peak's kernel last this long. */
 #define PEAK_NS 1e6
 enum { PROBE_LOOPS = 64 };
@@ -56,10 +59,11 @@ static int time_mover(struct mover *mover, size_t most, double *time)
 
 static int time_fastest(struct mover *mover, double *time)
 {
+    const bool is_steady = mover->traffic.read + mover->traffic.written >= STEADY_BYTES;
     unsigned best = 0;
     double best_time = INFINITY;
     for (mover->shape = 0; mover->shape < mover->device->move_shapes; mover->shape++) {
-        if (time_mover(mover, SAMPLES_A_SHAPE, time))
+        if (time_mover(mover, is_steady ? (SAMPLES_A_SHAPE + 1) / 2 : SAMPLES_A_SHAPE, time))
             return -1;
         if (*time < best_time) {
             best = mover->shape;
@@ -67,7 +71,7 @@ static int time_fastest(struct mover *mover, double *time)
         }
     }
     mover->shape = best;
-    return time_mover(mover, MOST_SAMPLES, time);
+    return time_mover(mover, is_steady ? LEAST_SAMPLES / 2 : MOST_SAMPLES, time);
 }
 
 /* A suite may state more traffic than its buffers hold. The same share of each is then moved. */
