@@ -1,5 +1,6 @@
 """The commands on a real GPU, with the built-in variants."""
 
+import re
 import shutil
 
 from support import Case, gpu_description
@@ -83,6 +84,20 @@ class Commands(Case):
             "histogram", "-p", "type=u16,u32,f32", "--variant", "cuda", "--input", "samples"
         )
         self.assertEqual([row["variant"] for row in report["benchmarks"]].count("cuda"), 3)
+
+    def test_one_wrong_float_in_a_large_workload_is_named(self):
+        # With enough cores, its examples go from the makers to the GPU, and not to the worker.
+        self.assay("new", "mine.cu")
+        args = "mine.cu", "-p", "n=20000003"
+        self.assertEqual(len(self.report(*args)["benchmarks"]), 2)
+        source = self.folder / "mine.cu"
+        source.write_text(source.read_text().replace("+ y[i];", "+ y[i] + (i == 20000001);"))
+        (failure,) = self.report(*args, code=1)["failures"]
+        found = re.match(
+            r"out\[20000001\]: expected \w+ \((.+?)\), got \w+ \((.+?)\)", failure["message"]
+        )
+        self.assertTrue(found, failure)
+        self.assertAlmostEqual(float(found[2]), float(found[1]) + 1, places=3)
 
     def test_a_gpu_that_is_not_there_is_refused(self):
         self.refused("run", CASE, "--device", 999, saying="there is no GPU 999")

@@ -76,6 +76,15 @@ class Makers(Scripted):
         self.assertIn(("5000001", unseen), self.references("worker"))
         self.assertEqual(later.split(";")[0], message(f"{case}.draw={unseen}", 7).split(";")[0])
 
+    def test_a_reference_that_varies_is_blamed_as_without_them(self):
+        def cause(cores):
+            report = self.run_made("made.gpu.n=5000001", QUIRK="varies", code=1, cores=cores)
+            (failure,) = report["failures"]
+            return failure["name"], failure["message"].split(";")[1:]
+
+        self.assertEqual(cause(8), cause(7))
+        self.assertEqual(cause(8)[0], "made.reference.n=5000001")
+
     def test_what_the_host_must_read_reaches_it(self):
         report = self.run_made("made.gpu.n=200001", QUIRK="unordered")
         self.assertEqual((len(report["benchmarks"]), len(self.references("maker"))), (2, 2))

@@ -29,7 +29,7 @@ static bool gave_the_other_answer(struct runner *runner)
     const struct workspace *workspace = runner->workspace;
     const struct example *other =
         runner->example == &workspace->own ? &workspace->other : &workspace->own;
-    return other->made && (runner->side == ON_HOST || other->uploaded) &&
+    return other->made && (runner->side == ON_HOST ? !other->is_only_on_gpu : other->uploaded) &&
            runner_outputs_match(runner, other);
 }
 

@@ -26,7 +26,7 @@ static uint64_t checksum_buffer(const struct assay_buffer *buffer, const uint8_t
     if (size < PARALLEL_BYTES)
         return checksum_of(data, size);
     uint64_t sum = 0;
-#pragma omp parallel for schedule(static) reduction(+ : sum)
+#pragma omp parallel for schedule(dynamic) reduction(+ : sum)
     for (size_t begin = 0; begin < size; begin += PIECE)
         sum += checksum_share(data, begin, MIN(begin + PIECE, size));
     return sum;

@@ -19,7 +19,7 @@ static uint64_t random_word(struct source source, uint64_t i)
 static void fill_bytes(uint8_t *bytes, size_t size, struct source source)
 {
     const size_t words = size / 8;
-#pragma omp parallel for schedule(static) if (size >= PARALLEL_BYTES)
+#pragma omp parallel for schedule(dynamic, 1 << 18) if (size >= PARALLEL_BYTES)
     for (size_t i = 0; i < words; i++) {
         uint64_t word = random_word(source, i);
         memcpy(bytes + 8 * i, &word, 8);

@@ -41,6 +41,9 @@ static void reference(const struct assay_job *job)
     if (has_quirk("needs-gpu") && sees_no_gpu() && dlopen(getenv("DRIVER"), RTLD_NOW))
         return;
     copy("reference", job);
+    static uint8_t calls;
+    if (has_quirk("varies"))
+        ASSAY_DATA(job, "y", uint8_t)[0] ^= ++calls;
     if (has_quirk("all-nan"))
         memset(job->buffer[1].data, 0xff, assay_bytes(&job->buffer[1]));
     if (has_quirk("sleeps"))
