@@ -29,8 +29,8 @@ static inline __attribute__((always_inline)) uint64_t sum_bytes(const uint8_t *b
 #if HAVE_X86
 /* Not avx512dq: on Sapphire Rapids its 64-bit multiply waits for the register that it overwrites,
  * which chains each step of the loop to the last. */
-__attribute__((target("avx512f"))) static uint64_t sum_with_avx512(const void *data, size_t begin,
-                                                                    size_t end)
+static __attribute__((target("avx512f"))) uint64_t sum_wide(const void *data, size_t begin,
+                                                            size_t end)
 {
     return sum_bytes(data, begin, end, true);
 }
@@ -40,7 +40,7 @@ uint64_t checksum_share(const void *data, size_t begin, size_t end)
 {
 #if HAVE_X86
     if (__builtin_cpu_supports("avx512f"))
-        return sum_with_avx512(data, begin, end);
+        return sum_wide(data, begin, end);
 #endif
     return sum_bytes(data, begin, end, false);
 }
