@@ -137,6 +137,13 @@ class OnCpu(Fair, Case):
                 self.assert_replay_fails(self.report(*args, code=1)["failures"][0]["replay"])
 
 
+class FurtherInputs(Case):
+    def test_their_time_does_not_add_up_to_a_timeout(self):
+        args = "made.slow-later.n=64", "--plugin", plugin("made"), "--timeout", 1
+        _, row = self.report(*args)["benchmarks"]
+        self.assertIn("timed on new inputs", "\n".join(row["notes"]))
+
+
 class OnGpu(Fair, Case):
     plugin = plugin("unfair-cuda")
     untimed_work = dict.fromkeys(

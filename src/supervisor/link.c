@@ -141,9 +141,11 @@ static enum news receive(const struct link *link, struct wait *wait, struct answ
         free(packet.bytes);
         return ANSWERED;
     }
-    const size_t candidate = wait->phase.candidate;
+    const struct phase before = wait->phase;
     packet_phase(&packet, &wait->phase);
-    if (wait->phase.candidate != candidate)
+    /* How many inputs a variant gets is the harness's choice, so each has a time limit of its own.
+     */
+    if (wait->phase.candidate != before.candidate || wait->phase.draw != before.draw)
         wait->seconds[BLAME_VARIANT] = 0;
     free(wait->phase_packet.bytes);
     wait->phase_packet = packet;

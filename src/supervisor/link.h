@@ -42,8 +42,8 @@ void link_take_over(struct link *link, struct link *other);
 void link_dismiss(const struct link *link);
 
 /* Sets the answer, which the caller frees. Fails where no worker can be started, or a signal has
- * come. The variant gets `seconds` in all, which may be infinite, and each of the suite's hooks as
- * long again. */
+ * come. The variant gets `seconds` on each input, which may be infinite, and each of the suite's
+ * hooks as long again. */
 int link_ask(struct link *link, struct order order, double seconds, struct answer *answer);
 
 /* The two halves of that, for a worker that is started. */

@@ -71,6 +71,13 @@ static int run_wrong(const struct assay_job *job)
     return 0;
 }
 
+static int run_slow_on_unseen(const struct assay_job *job)
+{
+    if (job->draw)
+        usleep(100000);
+    return run(job);
+}
+
 static struct assay_suite suites[] = {{.name = "made",
                                        .reference = reference,
                                        .signature = "x: u8[n] ~ bits -> y: u8[n]",
@@ -94,6 +101,7 @@ static const struct assay_variant variants[] = {
      .role = ASSAY_CHECK_ONLY,
      .run = run_wrong_on_unseen},
     {.name = "gpu-wrong", .where = ASSAY_CUDA, .role = ASSAY_CHECK_ONLY, .run = run_wrong},
+    {.name = "slow-later", .role = ASSAY_CHECK_ONLY, .run = run_slow_on_unseen},
 };
 
 ASSAY_MODULE(assay_plugin, ASSAY_ALL(suites), ASSAY_ALL(variants));
