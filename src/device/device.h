@@ -68,8 +68,7 @@ struct device_ops {
     void *(*fence)(struct device *device);
     /* Between the host and the device, either way, and done on return. */
     int (*copy)(struct device *device, void *to, const void *from, size_t size);
-    /* As `copy` to the device, but also from another process, and on all cores where it is large.
-     */
+    /* As `copy` to the device, but also from another process. A large one uses all cores. */
     int (*upload)(struct device *device, void *to, struct origin from, size_t size);
     int (*zero)(struct device *device, void *memory, size_t size);
 

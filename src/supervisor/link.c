@@ -143,8 +143,7 @@ static enum news receive(const struct link *link, struct wait *wait, struct answ
     }
     const struct phase before = wait->phase;
     packet_phase(&packet, &wait->phase);
-    /* How many inputs a variant gets is the harness's choice, so each has a time limit of its own.
-     */
+    /* The harness chooses how many inputs a variant gets, so each has its own time limit. */
     if (wait->phase.candidate != before.candidate || wait->phase.draw != before.draw)
         wait->seconds[BLAME_VARIANT] = 0;
     free(wait->phase_packet.bytes);
