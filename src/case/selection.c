@@ -311,8 +311,7 @@ void selection_close(struct selection *selection)
 /* The cost past which the reference and CPU peers get one sample. */
 enum { ONCE_ABOVE = 16 << 20 };
 
-/* Whether it has variants besides the reference, and all of them run on a GPU. */
-static bool is_for_gpu(const struct selected *selected)
+bool selected_is_for_gpu(const struct selected *selected)
 {
     LIST_EACH(variant, &selected->variants) {
         if (*variant != &reference_variant && (*variant)->where != ASSAY_CUDA)
@@ -329,6 +328,6 @@ enum sampling selected_sampling(const struct selected *selected,
     if (!is_yardstick || variant_list_has(&selected->named, variant))
         return SAMPLED_FULLY;
     return selected->traffic.cost > ONCE_ABOVE ? SAMPLED_ONCE
-           : is_for_gpu(selected)              ? SAMPLED_BRIEFLY
+           : selected_is_for_gpu(selected)     ? SAMPLED_BRIEFLY
                                                : SAMPLED_FULLY;
 }

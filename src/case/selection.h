@@ -39,6 +39,9 @@ struct selected {
 struct selected selected_plan(struct workload workload);
 void selected_free(struct selected *selected);
 
+/* Whether it has variants besides the reference, and all of them run on a GPU. */
+bool selected_is_for_gpu(const struct selected *selected);
+
 /* A case that only serves as a yardstick gets fewer samples. */
 enum sampling selected_sampling(const struct selected *selected,
                                 const struct assay_variant *variant);

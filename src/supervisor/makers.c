@@ -49,6 +49,15 @@ next_served(const struct duty *duty, const struct selection *selection, const st
     return NULL;
 }
 
+static bool has_work(const struct selection *selection)
+{
+    for (const struct duty *duty = duties; duty < duties + MAKERS; duty++) {
+        if (next_served(duty, selection, selection->workloads.at))
+            return true;
+    }
+    return false;
+}
+
 /* Makers keep their memory from one workload to the next, so all must leave room for them. */
 static bool has_room(const struct selection *selection)
 {
@@ -80,8 +89,9 @@ void makers_start(struct makers *makers, const struct session *session)
 {
     const struct selection *selection = session->selection;
     /* Python is slow to start, and so are the many files of a ranking. */
-    if (machine_cores() < FEWEST_CORES || !has_room(selection) || trace_is_profiled() ||
-        plugins_have_python(&selection->registry.plugins) || selection->request->ranks ||
+    if (!has_work(selection) || machine_cores() < FEWEST_CORES || !has_room(selection) ||
+        trace_is_profiled() || plugins_have_python(&selection->registry.plugins) ||
+        selection->request->ranks ||
         (makers->printed = memfd_create("assay-makers", MFD_CLOEXEC)) < 0)
         return;
     makers->session = session;
@@ -131,10 +141,10 @@ static bool await_makers(struct makers *makers, const struct selected *selected,
     return true;
 }
 
-/* Among the workload's variants from that one on. The reference is always the first. */
-static bool has_host_case(const struct selected *selected, size_t variant)
+/* Among the workload's variants after that one. */
+static bool has_host_case_after(const struct selected *selected, size_t variant)
 {
-    for (size_t i = variant; i < selected->variants.count; i++) {
+    for (size_t i = variant + 1; i < selected->variants.count; i++) {
         if (selected->variants.at[i]->where != ASSAY_CUDA)
             return true;
     }
@@ -153,7 +163,7 @@ void makers_before_case(struct makers *makers, const struct selected *selected,
             continue;
         order->made[maker->duty->example] = maker->made;
         order->uploads = !makers->session->no_gpu && session_uses_gpu(selected);
-        order->has_cpu_variants = has_host_case(selected, 1);
+        order->gpu_will_do = order->uploads && selected_is_for_gpu(selected);
         /* Only once: a variant may come to remember the unseen input. */
         maker->made = (struct handover){0};
     }
@@ -162,7 +172,7 @@ void makers_before_case(struct makers *makers, const struct selected *selected,
 void makers_after_case(struct makers *makers, const struct selected *selected, size_t variant)
 {
     LIST_EACH(maker, makers) {
-        if (maker->ordered == selected && maker->is_made && !has_host_case(selected, variant + 1))
+        if (maker->ordered == selected && maker->is_made && !has_host_case_after(selected, variant))
             order_workload(maker,
                            next_served(maker->duty, makers->session->selection, selected + 1));
     }

@@ -80,8 +80,7 @@ void handover_take(struct workspace *workspace, const struct order *order)
     for (int i = 0; i < EXAMPLES; i++) {
         if (!order->made[i].maker || (i == UNSEEN_EXAMPLE && workspace->lean))
             continue;
-        const struct example *example =
-            take(workspace, order->made[i], order->uploads && !order->has_cpu_variants);
+        const struct example *example = take(workspace, order->made[i], order->gpu_will_do);
         struct answer failure = {0};
         /* Uploading takes all cores, so it must be over before the makers go on. A failure shows
          * again in the first case that needs the GPU. */

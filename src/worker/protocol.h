@@ -48,7 +48,7 @@ struct order {
     enum sampling sampling;         /* time */
     struct handover made[EXAMPLES]; /* time: examples of this workload */
     bool uploads;                   /* time: they go to the GPU at once */
-    bool has_cpu_variants;          /* time: besides the reference, so the host needs them too */
+    bool gpu_will_do;               /* time: and no variant needs them on the host */
     bool unseen;                    /* make: of a random draw */
     int cores;                      /* how many it may use; 0 for all */
     bool hex;                       /* emit */
