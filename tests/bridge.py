@@ -43,6 +43,11 @@ class Python(Case):
         made = self.report(*args, code=1, **options)
         return {".".join(each["name"].split(".")[:2]): each for each in made["failures"]}
 
+    def kernels(self, row):
+        """The launches that a row lists, once its kernel time is seen to be sound."""
+        self.assertTrue(0 < row.get("kernel_time", 0) <= row["real_time"], row)
+        return row["kernels"]
+
 
 class ArrayTests:
     """For a subclass of Python that names a library."""
@@ -67,3 +72,18 @@ class ArrayTests:
         self.assertCountEqual(failures, said)
         for name, words in said.items():
             self.assertIn(words, failures[name]["message"])
+
+
+class GpuArrayTests(ArrayTests):
+    """For a library that runs on the GPU."""
+
+    NEEDS_GPU = True
+
+    def test_kernel_times_hold_the_librarys_launch_and_none_of_assays(self):
+        variants = ["shift.right-fills", "shift.right-returns"]
+        _, *rows = self.report(*variants, *SMALL, *self.plugin())["benchmarks"]
+        self.assertEqual(len(rows), 2)
+        for row in rows:
+            (kernel,) = self.kernels(row)
+            self.assertIn("add", kernel["name"].lower())
+            self.assertAlmostEqual(kernel["time"], row["kernel_time"], delta=1)

@@ -7,7 +7,8 @@ REPORT_TESTS = tests/test_reading.py tests/test_compare.py tests/test_history.py
 TESTS += $(REPORT_TESTS)
 EXTRA_DIST += $(REPORT_TESTS) tests/stored.py tests/format-1.json tests/plugins/foreign.c \
 	tests/plugins/formulas.c \
-	tests/trial.h tests/trial.c tests/trial-cuda.cu tests/gate-trial.sh tests/rank-trial.sh tests/slurm.sh
+	tests/trial.h tests/trial.c tests/trial-cuda.cu tests/gate-trial.sh tests/rank-trial.sh \
+	tests/cupti-trial.sh tests/slurm.sh
 
 TRIAL_PLUGINS = tests/trial.so
 if HAVE_CUDA

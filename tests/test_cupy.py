@@ -1,9 +1,8 @@
 """Plug-ins in Python, with CuPy."""
 
-from bridge import ArrayTests, Python
+from bridge import GpuArrayTests, Python
 
 
-class OnGpu(ArrayTests, Python):
+class OnGpu(GpuArrayTests, Python):
     PACKAGES = ["cupy"]
-    NEEDS_GPU = True
     DEFINES = ["-DARRAYS=cupy"]

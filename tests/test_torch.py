@@ -1,6 +1,6 @@
 """Plug-ins in Python, with PyTorch."""
 
-from bridge import ArrayTests, Python
+from bridge import ArrayTests, GpuArrayTests, Python
 
 
 class OnTheHost(ArrayTests, Python):
@@ -8,7 +8,6 @@ class OnTheHost(ArrayTests, Python):
     DEFINES = ["-DARRAYS=torch", "-DWHERE=cores"]
 
 
-class OnGpu(ArrayTests, Python):
+class OnGpu(GpuArrayTests, Python):
     PACKAGES = ["torch"]
-    NEEDS_GPU = True
     DEFINES = ["-DARRAYS=torch"]

@@ -18,6 +18,10 @@ class Triton(Python):
         rows = self.report("softmax.py", "--quick")["benchmarks"]
         self.assertEqual([row["variant"] for row in rows], ["reference", "fused", "pytorch"])
         self.assertNotIn("ungated", str(rows))
+        (kernel,) = self.kernels(rows[1])
+        self.assertEqual(kernel["name"], "kernel")
+        self.assertEqual(kernel["grid"], [rows[1]["params"]["rows"], 1, 1])
+        self.assertIn("softmax", self.kernels(rows[2])[0]["name"].lower())
 
         (self.folder / "softmax.py").write_text(re.sub(r", mask=[^)]*\)\)", ")", text, count=1))
         output = self.assay("check", "softmax.py", "--variant", "fused", code=1).stdout
