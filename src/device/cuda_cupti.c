@@ -1,5 +1,6 @@
 /* CUPTI's records of kernels, copies and memsets. The library is loaded when first needed, so that
  * assay runs without it. */
+#include "base/number.h"
 #include "base/text.h"
 #include "config.h"
 #include "device/gpu.h"
@@ -12,14 +13,15 @@
 
 #include "build-info.h"
 
-enum { BUFFER_BYTES = 1 << 20 };
+enum { BUFFER_BYTES = 1 << 20, CLOCK_SLACK_NS = 1000000 };
 
-#define FUNCTIONS(X)                  \
-    X(cuptiActivityRegisterCallbacks) \
-    X(cuptiActivityEnable)            \
-    X(cuptiActivityDisable)           \
-    X(cuptiActivityFlushAll)          \
-    X(cuptiActivityGetNextRecord)     \
+#define FUNCTIONS(X)                          \
+    X(cuptiActivityRegisterCallbacks)         \
+    X(cuptiActivityRegisterTimestampCallback) \
+    X(cuptiActivityEnable)                    \
+    X(cuptiActivityDisable)                   \
+    X(cuptiActivityFlushAll)                  \
+    X(cuptiActivityGetNextRecord)             \
     X(cuptiGetResultString)
 
 #define MEMBER(name) __typeof__(name) *name;
@@ -33,6 +35,8 @@ static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
 /* CUPTI may deliver records from a thread of its own. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static launch_list records;
+
+static uint64_t recording_since;
 
 static int check(CUptiResult result)
 {
@@ -120,7 +124,36 @@ static int load(void)
     if (!(cupti.name = dlsym(library, #name))) \
         return fail("libcupti has no " #name);
     FUNCTIONS(FIND)
-    return check(cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer));
+    return 0;
+}
+
+/* Gives none where any lies outside the recording, since CUPTI then has another's clock. */
+static launch_list take_records(void)
+{
+    cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    pthread_mutex_lock(&lock);
+    launch_list all = records;
+    records = (launch_list){0};
+    pthread_mutex_unlock(&lock);
+    const uint64_t now = number_now();
+    bool is_sound = true;
+    LIST_EACH(launch, &all)
+        is_sound &=
+            launch->start + CLOCK_SLACK_NS > recording_since && launch->end < now + CLOCK_SLACK_NS;
+    all.count = is_sound ? all.count : 0;
+    return all;
+}
+
+/* CUPTI has one owner of its buffers and one clock in a process, and a plug-in may have replaced
+ * both: PyTorch's profiler leaves a clock that counts the processor's cycles. The flush comes
+ * first, so that buffers go back to whoever gave them. */
+static int take_over(void)
+{
+    free(take_records().at);
+    recording_since = number_now();
+    if (check(cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer)))
+        return -1;
+    return check(cupti.cuptiActivityRegisterTimestampCallback(number_now));
 }
 
 int cupti_record(bool on)
@@ -130,21 +163,13 @@ int cupti_record(bool on)
     if (!is_tried && load())
         failure = text_copy(error_text());
     is_tried = true;
+    if (on && !failure && take_over())
+        failure = text_copy(error_text());
     for (size_t i = 0; i < COUNT_OF(kinds) && !failure; i++) {
         if (check(on ? cupti.cuptiActivityEnable(kinds[i]) : cupti.cuptiActivityDisable(kinds[i])))
             failure = text_copy(error_text());
     }
     return failure ? fail("%s", failure) : 0;
-}
-
-static launch_list take_records(void)
-{
-    cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    pthread_mutex_lock(&lock);
-    const launch_list all = records;
-    records = (launch_list){0};
-    pthread_mutex_unlock(&lock);
-    return all;
 }
 
 bool cupti_saw_one_stream(void)
