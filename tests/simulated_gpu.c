@@ -3,7 +3,8 @@
  *
  * Its memory and comparisons are the host's. Its clock moves only when something is launched, so
  * its times are the same on any machine. Their noise is like an H100's: the timer has a step of
- * 32 ns, and events add 2.4 µs and up to 0.4 µs more. $SEED picks the noise. */
+ * 32 ns, and events add 2.4 µs and up to 0.4 µs more. $SEED picks the noise. Recording slows a
+ * kernel named "large_grid". */
 #include "simulated_gpu.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ enum {
     GAP_NS = 1000, /* between two launches */
     EVENTS_NS = 2400,
     EVENTS_WANDER_NS = 400, /* from one process to the next */
+    RECORDING_NS = 1500,
     MEGAHERTZ = 1980,
     BYTES_PER_NS = 3000, /* twice as many from a warm cache */
     FLOPS_PER_NS = 50000,
@@ -43,6 +45,8 @@ static void launch(const char *name, double time, unsigned local_memory)
 {
     struct launch record = {.name = name, .start = read_timer(), .local_memory = local_memory};
     gpu.now += time + KERNEL_NOISE_NS * (noise(++gpu.draws) - 0.5);
+    if (gpu.is_recorded && name && strcmp(name, "large_grid") == 0)
+        gpu.now += RECORDING_NS;
     record.end = read_timer();
     gpu.now += GAP_NS;
     if (gpu.in_call)

@@ -195,11 +195,11 @@ class Compare(stored.Case):
             self.compare(new, old=old, code=code)
         self.compare(new)
 
-    def with_kernel_time(self, time, width=20, clock=1980):
+    def with_kernel_time(self, time, width=20, clock=1980, **more):
         made = report()
         row = next(row for row in made["benchmarks"] if row["name"] == SHORT)
         interval = [time - width / 2, time + width / 2]
-        row.update(kernel_time=time, kernel_interval=interval, sm_clock=clock)
+        row.update(kernel_time=time, kernel_interval=interval, sm_clock=clock, **more)
         return made
 
     def test_kernel_times_show_a_change_that_is_under_the_floor_of_events(self):
@@ -223,6 +223,8 @@ class Compare(stored.Case):
             (old, report()),
             (self.with_kernel_time(3300, width=400), old),
             (self.with_kernel_time(2700, width=400), old),
+            (self.with_kernel_time(2400, recording_cost=600), old),
+            (old, self.with_kernel_time(2400, recording_cost=600)),
         ]:
             self.assertEqual(stored.verdicts(self.compare(new, old=earlier))[SHORT], "same")
         self.compare(self.with_kernel_time(3300), "--threshold", "20%", old=old)

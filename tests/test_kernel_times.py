@@ -33,6 +33,11 @@ class OnGpu(Case):
             self.assertTrue(0 < low <= row["kernel_time"] <= min(high, row["real_time"]), row)
         self.assertIn("256 bytes a thread in local memory", str(rows["local"]["notes"]))
 
+    def test_events_add_as_much_to_a_large_grid_as_to_a_small_one(self):
+        small, large = (self.rows(f"launches.one.n={n}")["one"] for n in ("16Ki", "4Mi"))
+        added = [row["real_time"] - row["kernel_time"] for row in (small, large)]
+        self.assertAlmostEqual(*added, delta=1000, msg=large)
+
     def test_without_cupti_one_line_says_so(self):
         rows = self.rows("launches", env=environment(ASSAY_CUPTI="absent.so"))
         self.assertEqual([row for row in rows.values() if "kernel_time" in row], [])

@@ -21,6 +21,13 @@ class Rows(Simulated):
         self.assertTrue(3990 < low < 4016 < high < 4042, row)
         self.assertAlmostEqual(row["real_time"], 4016 + 2600, delta=250)
         self.assertEqual(row["notes"], [])
+        self.assertNotIn("recording_cost", row)
+
+    def test_what_recording_adds_is_no_part_of_a_kernels_time(self):
+        row = self.row("copy.large-grid")
+        self.assertAlmostEqual(row["recording_cost"], 1500, delta=40)
+        self.assertAlmostEqual(row["kernel_time"], 3600, delta=40)
+        self.assertEqual(row["kernels"][0]["time"], row["kernel_time"])
 
     def test_a_call_runs_from_its_first_work_to_its_last(self):
         row = self.row("copy.three")
@@ -59,6 +66,21 @@ class SmallDifferences(Simulated):
         for seed in range(3):
             self.assertEqual(self.ranks("-DTIME=4040,4000", seed=seed), [2, 1])
             self.assertEqual(self.ranks("-DCOPY=1,2,3", seed=seed), [1, 1, 1])
+
+    def test_events_decide_where_recording_slows_only_some(self):
+        def winner(*args):
+            self.assay("rank", "copy", *PLUGIN, *args, "-o", "r.json")
+            (row,) = (row for row in self.load("r.json")["benchmarks"] if row.get("rank") == 1)
+            return row["candidate"], row["ranked_by"]
+
+        self.assertEqual(winner("--variant=one,large-grid"), ("large-grid", "real_time"))
+        self.assertEqual(
+            winner("--variant=large-grid", "-DTIME=4040,4000"),
+            ("large-grid -DTIME=4000", "kernel_time"),
+        )
+        self.assertEqual(
+            winner("--variant=one", "-DTIME=700000,600000"), ("one -DTIME=600000", "real_time")
+        )
 
     def test_five_percent_of_a_short_kernel_is_a_regression(self):
         def night(seed, time, code):

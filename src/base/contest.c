@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/error.h"
-#include "base/stats.h"
 
 /* The chance of any false difference, which is shared among all pairs and all looks. */
 #define RISK 0.05
@@ -18,6 +18,9 @@ enum { LOOKS = 7 };
  * within the second, as a share of that loss. */
 #define CLEAR_LOSS 1.02
 #define LOSS_PRECISION 0.25
+
+/* Events in turn can set equal kernels this far apart, however many rounds are taken. */
+#define EVENTS_BIAS_NS 60
 
 /* How many deviations of a normal distribution leave that risk to each comparison. */
 static double deviations(const struct contest *contest)
@@ -81,6 +84,31 @@ bool contest_look(const struct contest *contest)
         is_settled &= is_clear || is_precise;
     }
     return is_settled;
+}
+
+struct middle contest_time(const struct entrant *entrant)
+{
+    double times[CONTEST_ROUNDS];
+    memcpy(times, entrant->times, entrant->rounds * sizeof *times);
+    return stats_middle(times, entrant->rounds);
+}
+
+bool contest_is_slowed_alike(const struct contest *plain, const struct contest *recorded)
+{
+    /* One is surely slowed by `most` or more, and one by `least` or less. */
+    double most = -INFINITY;
+    double least = INFINITY;
+    for (size_t i = 0; i < plain->count; i++) {
+        if (!recorded->entrants[i].kernel_rounds)
+            continue;
+        const struct middle without = contest_time(&plain->entrants[i]);
+        const struct middle with = contest_time(&recorded->entrants[i]);
+        const double margin =
+            hypot(stats_margin(without, plain->step, 1.96), stats_margin(with, plain->step, 1.96));
+        most = fmax(most, with.mean - without.mean - margin);
+        least = fmin(least, with.mean - without.mean + margin);
+    }
+    return most - least <= EVENTS_BIAS_NS;
 }
 
 /* One that went out early has too few rounds for a second comparison to be as clear as the one that

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/stats.h"
+
 enum { CONTEST_FIRST_LOOK = 8, CONTEST_ROUNDS = 512 }; /* rounds; it looks at each doubling */
 
 /* A candidate's result. The interval holds the true ratio for all candidates at once, 19 times in
@@ -33,6 +35,13 @@ struct contest {
 
 /* Puts the clear losers out, and returns whether the others' ratios are known well enough. */
 bool contest_look(const struct contest *contest);
+
+/* Of the entrant's `times`, of which it has one or more. */
+struct middle contest_time(const struct entrant *entrant);
+
+/* Whether the entrants that have kernel times in the second contest all took as much longer there
+ * than in the first, as far as those times can tell. */
+bool contest_is_slowed_alike(const struct contest *plain, const struct contest *recorded);
 
 /* Sets a place for each entrant. */
 void contest_conclude(const struct contest *contest, struct place *places);

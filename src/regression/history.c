@@ -24,7 +24,7 @@ static struct reading reading_of(struct history *history, const struct row *row)
         .mean = (float)row_trimmed_mean(row),
         .spread = (float)row_spread(row),
         .host_time = (float)row->host_time,
-        .kernel_time = (float)row->kernel_time,
+        .kernel_time = (float)row_steady_kernel_time(row),
         .sm_clock = (float)row->sm_clock,
         .ceiling_time = (float)row->ceiling_time,
         .case_number = number_for(history->case_numbers, row->name, history->cases.count),

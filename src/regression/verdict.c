@@ -156,7 +156,8 @@ static double kernel_width(const struct row *row)
 
 static struct test kernel_test(const struct row *row, const struct baseline *baseline)
 {
-    struct test test = test_of(row->kernel_time, &baseline->kernel_times, baseline->kernel_floors);
+    struct test test =
+        test_of(row_steady_kernel_time(row), &baseline->kernel_times, baseline->kernel_floors);
     test.bound.limit = fmax(test.bound.limit, test.bound.level + kernel_width(row));
     return test;
 }
@@ -167,7 +168,8 @@ static bool kernel_has_gained(const struct row *row, const struct baseline *base
     const double level = level_of(past);
     const double margin =
         series_margin(level, series_noise(past->at, past->count), baseline->kernel_floors);
-    return row->kernel_time > 0 && level - row->kernel_time > fmax(margin, kernel_width(row));
+    const double time = row_steady_kernel_time(row);
+    return time > 0 && level - time > fmax(margin, kernel_width(row));
 }
 
 /* Whether a lower clock could be why its kernels take longer. A short ceiling is measured by

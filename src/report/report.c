@@ -50,6 +50,11 @@ double row_spread(const struct row *row)
     return count < 4 ? 0 : (row->samples[count - 2] - row->samples[1]) / row->time;
 }
 
+double row_steady_kernel_time(const struct row *row)
+{
+    return row->recording_cost > 0 ? 0 : row->kernel_time;
+}
+
 double row_trimmed_mean(const struct row *row)
 {
     if (row->sample_count < 5)

@@ -110,6 +110,9 @@ const struct row *report_find(const struct report *report, const char *name);
 double row_spread(const struct row *row);
 double row_trimmed_mean(const struct row *row);
 
+/* 0 where the kernel time has had a recording's cost taken off, and so wanders as events do. */
+double row_steady_kernel_time(const struct row *row);
+
 const char *role_name(enum role role);
 
 /* Whether such a case, were it slower, would be a regression of the report's run. */

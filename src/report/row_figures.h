@@ -21,7 +21,8 @@
     X(worst_error)           \
     X(kernel_time)           \
     X(rank)                  \
-    X(rank_ratio)
+    X(rank_ratio)            \
+    X(recording_cost)
 
 /* ROW_FIGURES(ROW_FIGURE_MEMBER) declares them all in a struct. */
 #define ROW_FIGURE_MEMBER(name) double name;

@@ -1,5 +1,7 @@
 #include "worker/in_turn.h"
 
+#include <sys/param.h>
+
 #include "base/number.h"
 #include "worker/phase.h"
 #include "worker/trace.h"
@@ -22,10 +24,24 @@ enum { USEFUL_ROUNDS = 32, FURTHER_PATIENCE = 10 };
 #define TINY_CALL_NS 10e3
 enum { TINY_CALL_WARMINGS = 4 };
 
+/* Beside GPU calls of this length, what the events add is too little to matter. */
+#define LONG_CALL_NS 500e3
+
+/* So many rounds with CUPTI and so many without show what recording costs each candidate. */
+enum { PROBE_ROUNDS = 16 };
+
+/* Rounds of one kind: with CUPTI's records, or without. */
+struct pass {
+    struct contest contest;
+    size_t rounds;
+    double spent; /* ns of the wall clock */
+    bool is_over;
+};
+
 struct turns {
     struct runner *runners;
     const struct order *order;
-    struct contest contest;
+    size_t *sequence;             /* of the candidates, in the latest round */
     struct device *recorded;      /* the GPU, where CUPTI records its calls */
     LIST(struct entrant *) calls; /* whose each recorded call was; NULL where it does not count */
     uint64_t shuffles;
@@ -64,7 +80,7 @@ static int warm_up(struct turns *turns, struct runner *runner)
 }
 
 /* Where a candidate remembers answers, each round has an input that none has seen. */
-static int take_turn(struct turns *turns, size_t i)
+static int take_turn(struct turns *turns, size_t i, struct entrant *entrant)
 {
     struct runner *runner = &turns->runners[i];
     struct workspace *workspace = runner->workspace;
@@ -78,13 +94,14 @@ static int take_turn(struct turns *turns, size_t i)
     if (!status && runner->call_time < SHORT_CALL_NS &&
         !(turns->order->new_inputs && workspace->lean))
         status = warm_up(turns, runner);
-    return status ? status : call(turns, runner, counted, &turns->contest.entrants[i]);
+    return status ? status : call(turns, runner, counted, entrant);
 }
 
 /* In another order each time, so that no candidate always follows the same one. */
-static int take_round(struct turns *turns, size_t *order)
+static int take_round(struct turns *turns, const struct contest *contest)
 {
-    const size_t count = turns->contest.count;
+    const size_t count = contest->count;
+    size_t *sequence = turns->sequence;
     int status = 0;
     if (turns->order->new_inputs) {
         turns->runners->workspace->other.draw = unseen_draw();
@@ -92,11 +109,11 @@ static int take_round(struct turns *turns, size_t *order)
     }
     for (size_t i = 0; i < count && !status; i++) {
         const size_t other = i + assay_random(0, 0, turns->shuffles++) % (count - i);
-        const size_t next = order[other];
-        order[other] = order[i];
-        order[i] = next;
-        if (!turns->contest.entrants[next].beaten_by)
-            status = take_turn(turns, next);
+        const size_t next = sequence[other];
+        sequence[other] = sequence[i];
+        sequence[i] = next;
+        if (!contest->entrants[next].beaten_by)
+            status = take_turn(turns, next, &contest->entrants[next]);
     }
     return status;
 }
@@ -124,56 +141,89 @@ static double patience(size_t candidates, size_t rounds)
                                        : usual;
 }
 
-static int take_rounds(struct turns *turns)
+/* Goes on until the pass has that many rounds, or is over. */
+static int take_rounds(struct turns *turns, struct pass *pass, size_t until)
 {
-    const size_t count = turns->contest.count;
-    const uint64_t started = number_now();
-    size_t *order = must(calloc(count, sizeof *order));
-    for (size_t i = 0; i < count; i++)
-        order[i] = i;
     int status = 0;
-    for (size_t rounds = 1, look = CONTEST_FIRST_LOOK; rounds <= CONTEST_ROUNDS; rounds++) {
-        if ((status = take_round(turns, order)) ||
-            (double)(number_now() - started) > patience(count, rounds))
-            break;
-        if (rounds < look)
-            continue;
-        look *= 2;
-        take_kernel_times(turns);
-        if (contest_look(&turns->contest))
-            break;
+    while (!status && !pass->is_over && pass->rounds < until) {
+        const uint64_t started = number_now();
+        status = take_round(turns, &pass->contest);
+        pass->rounds++;
+        if (!status && pass->rounds >= CONTEST_FIRST_LOOK && powerof2(pass->rounds)) {
+            take_kernel_times(turns);
+            pass->is_over = contest_look(&pass->contest);
+        }
+        pass->spent += (double)(number_now() - started);
+        pass->is_over |= pass->spent > patience(pass->contest.count, pass->rounds);
     }
     take_kernel_times(turns);
-    free(order);
     return status;
+}
+
+/* The GPU, where a candidate's calls on it are short enough to need kernel times. */
+static struct device *gpu_of_short_calls(const struct turns *turns, const struct contest *contest)
+{
+    for (size_t i = 0; i < contest->count; i++) {
+        struct device *device = turns->runners[i].device;
+        if (device->is_gpu && contest_time(&contest->entrants[i]).mean < LONG_CALL_NS)
+            return device;
+    }
+    return NULL;
+}
+
+/* Kernel times are finer than events, but recording slows large grids and memsets. So they decide
+ * only where it slows all candidates alike. */
+static int decide(struct turns *turns, struct pass *plain, struct pass *recorded,
+                  struct place *places)
+{
+    int status = take_rounds(turns, plain, PROBE_ROUNDS);
+    struct device *gpu = status ? NULL : gpu_of_short_calls(turns, &plain->contest);
+    struct pass *deciding = plain;
+    if (gpu && !trace_is_profiled() && gpu->ops->record(gpu, true) == 0) {
+        turns->recorded = gpu;
+        status = take_rounds(turns, recorded, PROBE_ROUNDS);
+        if (!status && contest_is_slowed_alike(&plain->contest, &recorded->contest))
+            status = take_rounds(turns, deciding = recorded, CONTEST_ROUNDS);
+        turns->recorded = NULL;
+        gpu->ops->record(gpu, false);
+    }
+    if (!status && deciding == plain)
+        status = take_rounds(turns, plain, CONTEST_ROUNDS);
+    if (!status)
+        contest_conclude(&deciding->contest, places);
+    return status;
+}
+
+static struct pass pass_of(size_t count, double step)
+{
+    return (struct pass){.contest = {must(calloc(count, sizeof(struct entrant))), count, step}};
 }
 
 int in_turn_rank(struct runner *runners, size_t count, const struct order *order,
                  struct place *places)
 {
-    struct turns turns = {.runners = runners,
-                          .order = order,
-                          .contest = {must(calloc(count, sizeof(struct entrant))), count, 1}};
-    struct device *gpu = NULL;
+    struct turns turns = {
+        .runners = runners, .order = order, .sequence = must(calloc(count, sizeof(size_t)))};
+    double step = 1;
     int status = 0;
     trace_push("in turn");
     for (size_t i = 0; i < count && !status; i++) {
         in_turn_announce(i);
-        gpu = runners[i].device->is_gpu ? runners[i].device : gpu;
-        turns.contest.step = fmax(turns.contest.step, runners[i].device->resolution);
+        turns.sequence[i] = i;
+        step = fmax(step, runners[i].device->resolution);
         /* The first may compile. The second shows how long a call takes, and whether it waits. */
         if (!(status = runner_call_alone(&runners[i])))
             status = runner_round(&runners[i],
                                   &(struct round){.samples = 1, .gate = runner_gate(&runners[i])});
     }
-    if (!status && gpu && gpu->ops->record(gpu, true) == 0)
-        turns.recorded = gpu;
-    if (!status && !(status = take_rounds(&turns)))
-        contest_conclude(&turns.contest, places);
-    if (turns.recorded)
-        turns.recorded->ops->record(turns.recorded, false);
+    struct pass plain = pass_of(count, step);
+    struct pass recorded = pass_of(count, step);
+    if (!status)
+        status = decide(&turns, &plain, &recorded, places);
     trace_pop();
     free(turns.calls.at);
-    free(turns.contest.entrants);
+    free(turns.sequence);
+    free(plain.contest.entrants);
+    free(recorded.contest.entrants);
     return status;
 }

@@ -10,6 +10,12 @@
 #define RECORDED_NS 500e3
 enum { FEWEST_CALLS = 3, MOST_CALLS = 64, MOST_LISTED = 64 };
 
+/* Events wander by less than this, so a recorded call that is so much longer was slowed. */
+#define SLOWED_NS 500
+
+/* Events add less than this to a call's launches. The rest is a wait, as for the host. */
+#define MOST_EVENTS_NS 5e3
+
 /* The C++ runtime's, which comes with CUDA's. */
 #ifdef HAVE_CUDA
 char *demangle(const char *name, char *to, size_t *size, int *status) __asm__("__cxa_demangle");
@@ -38,14 +44,25 @@ static double launch_time(const call_list *calls, const launch_list *typical, si
     return stats_middle(times, count).mean;
 }
 
-static void list_kernels(struct measurement *measurement, const call_list *calls, double scale)
+/* The call whose time is nearest to that one. */
+static const launch_list *typical_call(const call_list *calls, double time)
 {
     const launch_list *typical = calls->at;
     LIST_EACH(call, calls) {
-        if (fabs(scale * launches_time(call) - measurement->kernel_time) <
-            fabs(scale * launches_time(typical) - measurement->kernel_time))
+        if (fabs(launches_time(call) - time) < fabs(launches_time(typical) - time))
             typical = call;
     }
+    return typical;
+}
+
+/* What recording added is taken from the gaps and memsets first, and then from the kernels. */
+static void list_kernels(struct measurement *measurement, const call_list *calls, double recorded)
+{
+    const launch_list *typical = typical_call(calls, recorded);
+    double busy = 0;
+    for (size_t i = 0; i < typical->count; i++)
+        busy += typical->at[i].name ? launch_time(calls, typical, i) : 0;
+    const double scale = fmin(measurement->kernel_time / fmax(fmin(busy, recorded), 1), 1);
     json_t *kernels = json_array();
     unsigned local_memory = 0;
     size_t all = 0;
@@ -74,7 +91,9 @@ static void list_kernels(struct measurement *measurement, const call_list *calls
                          MOST_LISTED);
 }
 
-static void summarise(struct measurement *measurement, const call_list *calls, double step)
+/* `events` is the time of the same calls between their events. */
+static void summarise(struct measurement *measurement, const call_list *calls, double events,
+                      double step)
 {
     double times[MOST_CALLS];
     for (size_t i = 0; i < calls->count; i++)
@@ -82,13 +101,17 @@ static void summarise(struct measurement *measurement, const call_list *calls, d
     const struct middle middle = stats_middle(times, calls->count);
     if (middle.mean <= 0)
         return;
-    /* Recording slows a call a little, but its kernels cannot take longer than all of it. */
-    const double own = fmin(middle.mean, measurement->time);
-    const double margin = stats_margin(middle, step, 1.96);
+    /* Recording adds code to each block, and lengthens a memset. */
+    const double cost = rint(events - measurement->time);
+    if (cost > SLOWED_NS && cost < middle.mean && events - middle.mean < MOST_EVENTS_NS)
+        measurement->recording_cost = cost;
+    const double own = fmin(middle.mean - measurement->recording_cost, measurement->time);
+    const double margin =
+        stats_margin(middle, step, 1.96) + (measurement->recording_cost ? SLOWED_NS / 2. : 0);
     measurement->kernel_time = fmax(rint(own), 1);
     measurement->kernel_interval[0] = fmax(floor(own - margin), 1);
     measurement->kernel_interval[1] = fmax(ceil(own + margin), 1);
-    list_kernels(measurement, calls, measurement->kernel_time / middle.mean);
+    list_kernels(measurement, calls, middle.mean);
 }
 
 int kernel_times_add(struct runner *runner, bool gated, struct measurement *measurement)
@@ -99,17 +122,19 @@ int kernel_times_add(struct runner *runner, bool gated, struct measurement *meas
         return 0;
     }
     const size_t count = (size_t)fmin(FEWEST_CALLS + RECORDED_NS / measurement->time, MOST_CALLS);
+    double events[MOST_CALLS];
     int status = 0;
     trace_push("kernel times");
     for (size_t i = 0; i < count && !status; i++) {
         struct round round = {.samples = 1, .timed = true, .gate = gated ? GATE_FULL : GATE_NONE};
         status = runner_round(runner, &round);
+        events[i] = round.sample[0].time;
     }
     call_list calls = gpu->ops->take_calls(gpu);
     gpu->ops->record(gpu, false);
     trace_pop();
     if (!status && calls.at && calls.count == count)
-        summarise(measurement, &calls, gpu->resolution);
+        summarise(measurement, &calls, stats_middle(events, count).mean, gpu->resolution);
     else if (!status)
         measurement_note(measurement, "no kernel times: CUPTI's records are incomplete");
     calls_free(&calls);

@@ -25,6 +25,14 @@ static int three(const struct assay_job *job)
     return one(job);
 }
 
+/* Quicker than `one`, except while it is recorded. */
+static int large_grid(const struct assay_job *job)
+{
+    job->stream->launch("large_grid", TIME - 400, 0);
+    reference(job);
+    return 0;
+}
+
 static int remembers(const struct assay_job *job)
 {
     static uint64_t last_first;
@@ -50,6 +58,7 @@ static const struct assay_suite suites[] = {
 static const struct assay_variant variants[] = {
     {.suite = "copy", .name = "one", .where = ASSAY_CUDA, .run = one},
     {.suite = "copy", .name = "three", .where = ASSAY_CUDA, .run = three},
+    {.suite = "copy", .name = "large-grid", .where = ASSAY_CUDA, .run = large_grid},
     {.suite = "copy", .name = "remembers", .where = ASSAY_CUDA, .run = remembers},
     {.suite = "heavy", .name = "one", .where = ASSAY_CUDA, .run = one},
 };
