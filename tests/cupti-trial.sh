@@ -13,15 +13,16 @@ shift
 # cuda-plain has a thread for each element, and so the largest grids.
 [ $# -gt 0 ] || set -- hash32 histogram256 --variant cuda,cuda-plain \
     -p source=array -p output=bits -p data=uniform -p size=64Ki,16Mi,256Mi
-report=$(mktemp)
-trap 'rm -f "$report"' EXIT
+report=$(mktemp) log=$(mktemp)
+trap 'rm -f "$report" "$log"' EXIT
 
 # Prints "SIDE name real_time kernel_time" for each row of one run but the reference's.
 run() {
     local side=$1 settings=()
     shift
     [ "$side" = with ] || settings=(ASSAY_CUPTI=absent.so)
-    env "${settings[@]}" ./assay run "$@" -o "$report" >/dev/null
+    env "${settings[@]}" ./assay run "$@" -o "$report" >"$log" 2>&1 ||
+        { cat "$log" >&2 && exit 2; }
     ./assay report --format csv "$report" | awk -F, -v side="$side" '
         NR == 1 { for (i = 1; i <= NF; i++) after[$i] = NF - i }
         NR > 1 && $5 != "\"reference\"" {
