@@ -49,13 +49,16 @@ static json_t *plugins_json(const struct registry *registry)
     return files;
 }
 
-/* The system's libraries and the driver's may differ from node to node. Python's are gigabytes, and
- * its plug-ins record the versions. */
+/* The libraries of the system, the driver and the compiler may differ from node to node, as may
+ * those that assay itself needs. Python's are gigabytes, and its plug-ins record the versions. */
 static bool is_users_library(const char *path, const plugin_list *plugins)
 {
-    static const char *const others[] = {"/lib*/*",       "/usr/lib*/*",   "*/libcuda.so*",
-                                         "*/libnvidia-*", "*-packages/*",  "*/lib-dynload/*",
-                                         "*/libpython3*", "*/bin/python*", "*/libassay-worker.so"};
+    static const char *const others[] = {
+        "/lib*/*",          "/usr/lib*/*",        "*/libcuda.so*",
+        "*/libnvidia-*",    "*-packages/*",       "*/lib-dynload/*",
+        "*/libpython3*",    "*/bin/python*",      "*/libassay-worker.so",
+        "*/libstdc++.so*",  "*/libgcc_s.so*",     "*/libgomp.so*",
+        "*/libjansson.so*", "*/libmurmurhash.so*"};
     bool is_users = !file_same(path, "/proc/self/exe") && access(path, R_OK) == 0;
     for (size_t i = 0; i < COUNT_OF(others); i++)
         is_users = is_users && fnmatch(others[i], path, 0) != 0;
@@ -67,7 +70,7 @@ static bool is_users_library(const char *path, const plugin_list *plugins)
 /* The shared libraries that a worker loaded with the plug-ins, whose kernels may well lie there. */
 static json_t *libraries_json(pid_t worker, const plugin_list *plugins)
 {
-    text_list loaded = plugins->count ? machine_code_files(worker) : (text_list){0};
+    text_list loaded = plugins->count ? machine_code_files(worker) : (text_list){};
     json_t *libraries = json_array();
     LIST_EACH(path, &loaded)
         if (is_users_library(*path, plugins))
