@@ -39,13 +39,13 @@ endif
 
 AM_CPPFLAGS = $(INCLUDE_FLAGS) $(CUDA_CPPFLAGS)
 # All code goes into shared objects too. The second flag lets calls be inlined all the same.
-AM_CFLAGS = -std=c11 -fPIC -fno-semantic-interposition $(OPENMP_CFLAGS) $(C_WARNINGS)
+AM_CFLAGS = -std=c23 -fPIC -fno-semantic-interposition $(OPENMP_CFLAGS) $(C_WARNINGS)
 LDADD = libassay-kernels.a libreference.a $(JANSSON_LIBS) $(MURMURHASH_LIBS) $(CUDA_LIBS)
 
 # Several folders have a cuda.o: q appends members where r could replace them.
 ARFLAGS = qc
 
-# These must follow CFLAGS, or clang's -O2 turns vectorisation back on.
+# These follow CFLAGS, so that no flag there turns vectorisation back on.
 reference/%.o: override CFLAGS += -fno-tree-vectorize -fno-tree-slp-vectorize
 
 # CUDA, and one-file plug-ins: x.so is made from x.c or x.cu.
@@ -56,7 +56,7 @@ TRACK_INCLUDES = -MMD -MP -MT $@ -MF $(HEADER_LISTS)/$(subst /,-,$@).d
 MAKE_FOLDERS = $(MKDIR_P) $(@D) $(HEADER_LISTS)
 -include $(wildcard $(HEADER_LISTS)/*.d)
 
-AM_NVCCFLAGS = -std=c++17 $(CUDA_GENCODE) -Xfatbin -compress-all -Xcompiler -fPIC
+AM_NVCCFLAGS = -std=c++20 $(NVCC_HOST_FLAGS) $(CUDA_GENCODE) -Xfatbin -compress-all -Xcompiler -fPIC
 NVCC_COMPILE = $(NVCC) $(DEFS) -I. $(INCLUDE_FLAGS) $(NVCC_CPPFLAGS) $(AM_NVCCFLAGS) \
 	$(CUDA_WARNINGS) $(NVCCFLAGS)
 V_NVCC = $(V_NVCC_$(V))
@@ -91,6 +91,7 @@ build-info.h: export BUILD_NVCCFLAGS = $(if $(NVCC),$(AM_NVCCFLAGS) $(NVCCFLAGS)
 # How the program finds compilers, and its own files in a build folder and once installed.
 from_bindir = $(shell realpath --canonicalize-missing --no-symlinks --relative-to='$(bindir)' '$(1)')
 build-info.h: export BUILD_NVCC = $(NVCC)
+build-info.h: export BUILD_NVCC_HOST = $(NVCC_HOST)
 build-info.h: export BUILD_OPENMP = $(filter-out -W%,$(OPENMP_CFLAGS))
 build-info.h: export BUILD_SOURCES = $(srcdir)
 build-info.h: export BUILD_TO_INCLUDE = $(call from_bindir,$(includedir))
@@ -99,8 +100,8 @@ build-info.h: export BUILD_TO_LIBRARY = $(call from_bindir,$(pkglibdir))
 
 build-info.h: FORCE
 	@$(SHELL) $(srcdir)/scripts/defines.sh $@ BUILD_COMMIT BUILD_CC BUILD_CC_VERSION \
-		BUILD_CFLAGS BUILD_NVCC_VERSION BUILD_NVCCFLAGS BUILD_NVCC BUILD_OPENMP \
-		BUILD_SOURCES BUILD_TO_INCLUDE BUILD_TO_DATA BUILD_TO_LIBRARY
+		BUILD_CFLAGS BUILD_NVCC_VERSION BUILD_NVCCFLAGS BUILD_NVCC BUILD_NVCC_HOST \
+		BUILD_OPENMP BUILD_SOURCES BUILD_TO_INCLUDE BUILD_TO_DATA BUILD_TO_LIBRARY
 $(assay_OBJECTS): | build-info.h
 
 dist-hook:

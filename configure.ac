@@ -15,6 +15,11 @@ AM_CONDITIONAL([HAVE_$1], [test "$2" = yes])
 AS_IF([test "$2" = yes], [AC_DEFINE([HAVE_$1], [1], [Defined with $3.])])])
 
 AC_PROG_CC
+AC_CACHE_CHECK([whether $CC is GCC 16 or later], [assay_cv_gcc_16],
+  [AC_COMPILE_IFELSE([AC_LANG_SOURCE([[char recent[__GNUC__ >= 16 ? 1 : -1];]])],
+    [assay_cv_gcc_16=yes], [assay_cv_gcc_16=no])])
+AS_IF([test $assay_cv_gcc_16 = no],
+  [AC_MSG_ERROR([GCC 16 or later is needed; name it as in ./configure CC=gcc-16])])
 AC_PROG_RANLIB
 AC_CHECK_TOOL([AR], [ar])
 AC_PROG_AWK
@@ -28,9 +33,7 @@ AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
 dnl nvcc refuses -fopenmp, so assay-kernels.pc names the runtime library itself.
 AC_OPENMP
 have_openmp=no
-AS_IF([test -n "$OPENMP_CFLAGS"], [
-  have_openmp=yes
-  AC_CHECK_DECL([__clang__], [OPENMP_LIBS=-lomp], [OPENMP_LIBS=-lgomp])],
+AS_IF([test -n "$OPENMP_CFLAGS"], [have_openmp=yes OPENMP_LIBS=-lgomp],
   [OPENMP_CFLAGS=-Wno-unknown-pragmas])
 AC_SUBST([OPENMP_LIBS])
 
@@ -74,7 +77,7 @@ ASSAY_FEATURE([X86], [$have_x86], [an x86-64 target])
 AC_CONFIG_FILES([Makefile assay.pc assay-kernels.pc])
 AC_OUTPUT
 
-AS_IF([test $have_cuda = yes], [cuda_summary="$NVCC_VERSION ($NVCC), for $cuda_archs"],
+AS_IF([test $have_cuda = yes], [cuda_summary="$NVCC_VERSION ($NVCC${NVCC_HOST:+ with $NVCC_HOST}), for $cuda_archs"],
   [test "$with_cuda" = no], [cuda_summary="no"],
   [cuda_summary="no: nvcc was not found, so only CPU variants are built (--with-cuda=DIR)"])
 cat >&AS_MESSAGE_FD <<END

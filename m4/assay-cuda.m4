@@ -31,13 +31,7 @@ AS_IF([test -n "$NVCC"], [
 toolkit with --with-cuda=DIR, or configure --without-cuda])])
   _ASSAY_CUDA_ARCH
   _ASSAY_CUDA_INCLUDES
-
-  AC_MSG_CHECKING([whether nvcc compiles a kernel])
-  _ASSAY_NVCC_IFELSE([-c $CUDA_GENCODE], [__global__ void kernel(int *x) { *x = 1; }],
-    [AC_MSG_RESULT([yes])],
-    [AC_MSG_RESULT([no])
-     cat conftest.err >&2
-     AC_MSG_ERROR([$NVCC fails as shown; mend that, or configure --without-cuda])])
+  _ASSAY_CUDA_HOST
 
   AC_MSG_CHECKING([for CUB and Thrust])
   _ASSAY_NVCC_IFELSE([-E], [
@@ -48,6 +42,8 @@ toolkit with --with-cuda=DIR, or configure --without-cuda])])
   _ASSAY_CUDA_RUNTIME
 ])
 AC_SUBST([NVCC_VERSION])
+AC_SUBST([NVCC_HOST])
+AC_SUBST([NVCC_HOST_FLAGS])
 AC_SUBST([NVCC_CPPFLAGS])
 AC_SUBST([CUDA_GENCODE])
 AC_SUBST([CUDA_CPPFLAGS])
@@ -59,10 +55,31 @@ AC_DEFUN([_ASSAY_NVCC_IFELSE], [
 cat >conftest.cu <<_ASSAY_END
 $2
 _ASSAY_END
-AS_IF([$NVCC -std=c++17 $NVCC_CPPFLAGS $NVCCFLAGS $1 -o conftest.out conftest.cu 2>conftest.err],
+AS_IF([$NVCC -std=c++20 $NVCC_HOST_FLAGS $NVCC_CPPFLAGS $NVCCFLAGS $1 -o conftest.out conftest.cu \
+    2>conftest.err],
   [$3], [cat conftest.err >&AS_MESSAGE_LOG_FD
   $4])
 rm -f conftest.cu conftest.out conftest.err
+])
+
+# Each nvcc refuses a GCC newer than itself. Where it fails with its own choice, this sets NVCC_HOST to the
+# newest g++-N that it takes, and NVCC_HOST_FLAGS to the option that names it.
+AC_DEFUN([_ASSAY_CUDA_HOST], [
+AC_MSG_CHECKING([for a host compiler with which nvcc compiles a kernel])
+cuda_compiles=no cuda_error=
+for cuda_host in default g++-15 g++-14 g++-13 g++-12 g++-11 g++-10; do
+  NVCC_HOST=
+  test $cuda_host = default || NVCC_HOST=$(command -v $cuda_host) || continue
+  NVCC_HOST_FLAGS=${NVCC_HOST:+-ccbin $NVCC_HOST}
+  _ASSAY_NVCC_IFELSE([-c $CUDA_GENCODE], [__global__ void kernel(int *x) { *x = 1; }],
+    [cuda_compiles=yes], [: "${cuda_error:=$(cat conftest.err)}"])
+  test $cuda_compiles = no || break
+done
+AS_IF([test $cuda_compiles = yes], [AC_MSG_RESULT([${NVCC_HOST:-its default}])],
+  [AC_MSG_RESULT([none])
+   AS_ECHO(["$cuda_error"]) >&2
+   AC_MSG_ERROR([$NVCC fails as shown; install a g++ that it supports, such as g++-12, or configure
+--without-cuda])])
 ])
 
 # Sets cuda_archs, ascending, and CUDA_GENCODE: machine code for each, and PTX for the newest. Code for

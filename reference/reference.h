@@ -3,7 +3,6 @@
 #ifndef REFERENCE_H
 #define REFERENCE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -3,7 +3,7 @@
 static const unsigned rotations32[8] = {13, 15, 26, 6, 17, 29, 16, 24};
 static const unsigned rotations64[8] = {16, 42, 12, 31, 16, 32, 24, 21};
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
 /* Threefry-2xW. The loop is unrolled so that the rotations are constants, as in any serious scalar
  * Threefry. */
@@ -19,7 +19,7 @@ static const unsigned rotations64[8] = {16, 42, 12, 31, 16, 32, 24, 21};
                 break;                                                                  \
             unsigned n = rotations##W[(round - 1) % 8];                                 \
             a += b;                                                                     \
-            b = (b << n | b >> ((W)-n)) ^ a;                                            \
+            b = (b << n | b >> ((W) - n)) ^ a;                                          \
             if (round % 4 == 0) {                                                       \
                 unsigned injection = round / 4;                                         \
                 a += schedule[injection % 3];                                           \

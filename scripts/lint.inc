@@ -1,6 +1,8 @@
 # `make lint`, in a clone: every file that git tracks or would add. Configure with CUDA and the
 # optional libraries, since clang-tidy reads the C files that need them.
 
+CLANG_FORMAT = clang-format-22
+CLANG_TIDY = clang-tidy-22
 RUFF = ruff
 MYPY = mypy
 source_files = $(addprefix $(srcdir)/,$(shell \
@@ -9,11 +11,11 @@ source_files = $(addprefix $(srcdir)/,$(shell \
 lint: lint-format lint-tidy lint-python lint-shell
 
 lint-format:
-	@clang-format --dry-run -Werror $(call source_files,'*.[ch]' '*.cu' '*.cuh')
+	@$(CLANG_FORMAT) --dry-run -Werror $(call source_files,'*.[ch]' '*.cu' '*.cuh')
 
 lint-tidy: build-info.h
 	@printf '%s\n' $(call source_files,'*.c') | xargs -P "$$(nproc)" -I {} \
-		clang-tidy --quiet {} -- -std=c11 -fno-caret-diagnostics $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS)
+		$(CLANG_TIDY) --quiet {} -- -std=c23 -fno-caret-diagnostics $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS)
 
 lint-python:
 	@$(RUFF) format --no-cache --check $(call source_files,'*.py')

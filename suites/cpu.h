@@ -9,15 +9,13 @@ static inline struct assay_cpu suite_cpu(const struct assay_job *job)
     return (struct assay_cpu){(enum assay_isa)job->arg, job->threads};
 }
 
-static inline const char *suite_needs_avx2(const struct assay_job *job)
+static inline const char *suite_needs_avx2(const struct assay_job *)
 {
-    (void)job;
     return assay_cpu_has(ASSAY_ISA_AVX2) ? NULL : "this processor has no AVX2";
 }
 
-static inline const char *suite_needs_avx512(const struct assay_job *job)
+static inline const char *suite_needs_avx512(const struct assay_job *)
 {
-    (void)job;
     return assay_cpu_has(ASSAY_ISA_AVX512) ? NULL : "this processor has no AVX-512";
 }
 

@@ -3,7 +3,6 @@
 #define ASSAY_TESTS_GPU_H
 
 #include <cuda_runtime_api.h>
-#include <stdbool.h>
 
 /* False only where there is no driver or no GPU: a broken one fails the tests. */
 static inline bool has_gpu(void)

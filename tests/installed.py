@@ -93,6 +93,11 @@ class Plugins(Installed):
                 self.output(*compiler, *built, EXAMPLES / example)
                 self.assay("list", "plugin.so")
 
+    def test_the_headers_serve_programs_in_c11(self):
+        headers = "assay.h", "assay/kernels.h", "assay/threefry.h"
+        (self.folder / "old.c").write_text("".join(f"#include <{name}>\n" for name in headers))
+        self.output(*CC, "-std=c11", "-Wc11-c23-compat", "-Werror", *flags("assay"), "-c", "old.c")
+
     def test_new_files_work_in_each_language(self):
         for file in "a.c", NVCC and "b.cu", has_package("numpy") and "c.py":
             if file:

@@ -58,7 +58,7 @@ static int mark(struct device *device, unsigned index, enum mark which)
     struct sample *sample = &device->round->sample[index];
     gpu.in_call = gpu.is_recorded && device->round->timed && which == MARK_START;
     if (gpu.in_call)
-        LIST_ADD(&gpu.calls, (launch_list){0});
+        LIST_ADD(&gpu.calls, (launch_list){});
     if (which == MARK_START || which == MARK_FINISH_START) {
         gpu.started = (double)read_timer();
         return 0;
@@ -70,33 +70,30 @@ static int mark(struct device *device, unsigned index, enum mark which)
     return 0;
 }
 
-static int record(struct device *device, bool on)
+static int record(struct device *, bool on)
 {
-    (void)device;
     gpu.is_recorded = on;
     return 0;
 }
 
-static call_list take_calls(struct device *device)
+static call_list take_calls(struct device *)
 {
-    (void)device;
     const call_list calls = gpu.calls;
-    gpu.calls = (call_list){0};
+    gpu.calls = (call_list){};
     return calls;
 }
 
 static bool saw_one_stream(void)
 {
     calls_free(&gpu.calls);
-    gpu.calls = (call_list){0};
+    gpu.calls = (call_list){};
     return true;
 }
 
 /* Shape 1 is the fastest. */
-static int move(struct device *device, unsigned shape, const void *from, size_t read, void *to,
+static int move(struct device *device, unsigned shape, const void *, size_t read, void *,
                 size_t written)
 {
-    (void)from, (void)to;
     const struct round *round = device->round;
     const double rate =
         round && round->warm && round->warm->count ? 2 * BYTES_PER_NS : BYTES_PER_NS;
@@ -104,19 +101,16 @@ static int move(struct device *device, unsigned shape, const void *from, size_t 
     return 0;
 }
 
-static int compute(struct device *device, enum assay_math math, unsigned way, unsigned loops,
-                   double *flops)
+static int compute(struct device *, enum assay_math, unsigned way, unsigned loops, double *flops)
 {
-    (void)device, (void)math;
     *flops = way ? 0 : 1e3 * loops * FLOPS_PER_NS;
     if (!way)
         launch("compute", 1e3 * loops, 0);
     return 0;
 }
 
-static int read_clock(struct device *device, double *megahertz)
+static int read_clock(struct device *, double *megahertz)
 {
-    (void)device;
     *megahertz = MEGAHERTZ;
     return 0;
 }
@@ -127,21 +121,18 @@ static int end(struct device *device)
     return 0;
 }
 
-static int fill_shared(struct device *device, enum shared_fill fill, unsigned salt)
+static int fill_shared(struct device *, enum shared_fill, unsigned)
 {
-    (void)device, (void)fill, (void)salt;
     return 0;
 }
 
-static int start_hog(struct device *device, unsigned sample, unsigned salt, double limit)
+static int start_hog(struct device *, unsigned, unsigned, double)
 {
-    (void)device, (void)sample, (void)salt, (void)limit;
     return 0;
 }
 
-static int stop_hog(struct device *device, unsigned sample)
+static int stop_hog(struct device *, unsigned)
 {
-    (void)device, (void)sample;
     return 0;
 }
 

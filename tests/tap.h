@@ -3,7 +3,6 @@
 #define ASSAY_TESTS_TAP_H
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 static int tap_count, tap_failures;

@@ -27,10 +27,12 @@ static const struct assay_bins no_range = {4, 8, 8};
 
 static void test_cpu_refusals(void)
 {
-    const struct assay_cpu cpu = {0};
+    const struct assay_cpu cpu = {};
+    /* NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): these must be refused */
     const struct assay_cpu no_isa = {(enum assay_isa)(ASSAY_ISA_AVX512 + 1), 1};
     const struct assay_cpu no_threads = {ASSAY_ISA_BEST, -1};
     const enum assay_output no_output = (enum assay_output)(ASSAY_REAL + 1);
+    /* NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange) */
     uint64_t out[256] = {1};
     uint32_t out32[4] = {1};
 
@@ -53,7 +55,7 @@ static void test_cpu_refusals(void)
     tap_ok(out[0] == 1 && out32[0] == 1, "a refused call writes nothing");
 
     GIVES(0, assay_cpu_hash32(NULL, NULL, 0, 0, ASSAY_BITS, cpu));
-    GIVES(0, assay_cpu_murmur32(NULL, &(struct assay_keys){0}, 0, cpu));
+    GIVES(0, assay_cpu_murmur32(NULL, &(struct assay_keys){}, 0, cpu));
     GIVES(0, assay_cpu_wide_histogram(out, four_bins, ASSAY_F32, NULL, 0, cpu));
     GIVES(0, assay_cpu_transform(out32, ASSAY_OP_FILL, NULL, 0, 1, cpu));
     for (enum assay_isa isa = ASSAY_ISA_BEST; isa <= ASSAY_ISA_AVX512; isa++) {
@@ -88,7 +90,7 @@ static void test_unusual_columns(void)
     enum { COUNT = 40 };
     uint8_t text[4 * COUNT];
     uint32_t offsets[COUNT + 1], whole[COUNT], part[COUNT];
-    const struct assay_cpu cpu = {0};
+    const struct assay_cpu cpu = {};
     for (size_t i = 0; i < sizeof text; i++)
         text[i] = (uint8_t)(7 * i);
     for (uint32_t i = 0; i <= COUNT; i++)

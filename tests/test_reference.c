@@ -54,7 +54,7 @@ static uint64_t sweep_sum(uint64_t count, enum assay_output output)
         if (count <= 1 << 24)
             reference_hash32(&values, NULL, (uint32_t)first, BATCH, output == ASSAY_REAL);
         else
-            assay_cpu_hash32(&values, NULL, (uint32_t)first, BATCH, output, (struct assay_cpu){0});
+            assay_cpu_hash32(&values, NULL, (uint32_t)first, BATCH, output, (struct assay_cpu){});
         for (uint64_t i = 0; i < BATCH; i++)
             sum += values.bits[i] * (2 * (first + i) + 1);
     }

@@ -12,7 +12,7 @@ static void expect(const char *what, const char *log, const char *wanted)
 {
     char *copy = text_copy(log);
     FILE *file = must(fmemopen(copy, strlen(copy), "r"));
-    text_list findings = {0};
+    text_list findings = {};
     char *got = text_copy(sanitizer_log_read(file, &findings) ? error_text() : "");
     LIST_EACH(finding, &findings)
         text_append(&got, "%s|", *finding);

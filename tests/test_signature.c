@@ -72,7 +72,7 @@ static char *random_line(struct assay_job *job)
     const unsigned inputs = roll(20);
     const unsigned all = inputs + 1 + roll(ASSAY_BUFFER_SLOTS - inputs);
     char *line = NULL;
-    *job = (struct assay_job){0};
+    *job = (struct assay_job){};
     for (unsigned slot = 0; slot < all; slot++) {
         text_append(&line, "%s", slot == inputs ? "->" : slot ? "," : "");
         add_buffer(&line, job, slot, slot < inputs ? ASSAY_IN : ASSAY_OUT);
@@ -90,7 +90,7 @@ static int plan(const struct signature *signature, struct assay_job *job)
     for (unsigned i = 0; i < signature->variables.count; i++)
         job->param[i] =
             param_number(lengths[(unsigned char)(signature->variables.name[i][1] - '0') % AXES]);
-    return signature_plan(signature, &(struct assay_suite){0}, job);
+    return signature_plan(signature, &(struct assay_suite){}, job);
 }
 
 static bool says(const char *line, const struct assay_job *meant)

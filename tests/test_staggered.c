@@ -25,7 +25,7 @@ static bool is_right(const struct assay_module *module, const char *name, struct
     if (workload_make(suite, &host))
         return false;
     struct assay_job job = host;
-    void *memory[ASSAY_BUFFER_SLOTS] = {0};
+    void *memory[ASSAY_BUFFER_SLOTS] = {};
     bool right = true;
     for (size_t n = 0; right && n < ASSAY_BUFFER_SLOTS; n++) {
         struct assay_buffer *buffer = &job.buffer[n];

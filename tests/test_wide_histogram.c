@@ -171,7 +171,7 @@ static void test_refusals(void)
         const char *refusal = suite_named("histogram")->plan(&job);
         counts[0] = 7;
         const int status = assay_cpu_wide_histogram(counts, refused[n].bins, refused[n].type, NULL,
-                                                    0, (struct assay_cpu){0});
+                                                    0, (struct assay_cpu){});
         tap_ok(refusal && strstr(refusal, refused[n].saying) && status == EINVAL && counts[0] == 7,
                "%u bins of %s from %g to %g are refused: %s", refused[n].bins.count,
                assay_format_of(refused[n].type).name, refused[n].bins.lower, refused[n].bins.upper,

@@ -40,9 +40,8 @@ static const struct assay_variant variants[] = {{.suite = "copy", .name = "right
 static const struct assay_module module = {ASSAY_ABI, ASSAY_ALL(suites), ASSAY_ALL(variants)};
 const struct assay_module *const builtin_modules[] = {&module, NULL};
 
-static void *refuse_fence(struct device *device)
+static void *refuse_fence(struct device *)
 {
-    (void)device;
     error_set("no pages to map");
     return NULL;
 }
@@ -98,7 +97,7 @@ int main(void)
 {
     struct registry registry;
     struct worker worker = {.registry = &registry};
-    if (tap_ok(!registry_open(&registry, &(text_list){0}) && !worker_open(&worker, -1, NULL),
+    if (tap_ok(!registry_open(&registry, &(text_list){}) && !worker_open(&worker, -1, NULL),
                "a worker opens")) {
         test_device(&worker);
         test_lean(&worker);

@@ -16,8 +16,7 @@ static inline unsigned trial_rounds(void)
 #ifdef __CUDACC__
 __device__
 #endif
-    static inline uint32_t
-    trial_detour(uint32_t word, unsigned rounds)
+    static inline uint32_t trial_detour(uint32_t word, unsigned rounds)
 {
     for (unsigned i = 0; i < rounds; i++)
         word = (word ^ 0x5bd1e995U) * 0x9e3779b9U;

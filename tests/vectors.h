@@ -53,7 +53,7 @@ static inline void vectors_test(const char *subject, const char *name,
         tap_ok(false, "%s can be read", line);
         return;
     }
-    size_t rows[ROW_NOT_OURS + 1] = {0};
+    size_t rows[ROW_NOT_OURS + 1] = {};
     for (size_t number = 1; fgets(line, sizeof line, file); number++) {
         struct row row;
         char *rest = NULL;

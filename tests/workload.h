@@ -11,18 +11,9 @@
 extern const struct assay_module hash_module, murmur_module, threefry_module, histogram_module,
     wide_histogram_module, transform_module;
 
-#define NUMBER(n)              \
-    {                          \
-        ASSAY_NUMBER, (n), (n) \
-    }
-#define RANGE(a, b)           \
-    {                         \
-        ASSAY_RANGE, (a), (b) \
-    }
-#define WORD(index)   \
-    {                 \
-        (index), 0, 0 \
-    }
+#define NUMBER(n) {ASSAY_NUMBER, (n), (n)}
+#define RANGE(a, b) {ASSAY_RANGE, (a), (b)}
+#define WORD(index) {(index), 0, 0}
 
 static inline struct assay_value real_value(double real)
 {

@@ -77,8 +77,11 @@ static inline const assay_buffer *assay_find_buffer(const assay_job *job, const 
 }
 #define ASSAY_BUFFER(job, key) assay_find_buffer(job, key)
 #else
-#define ASSAY_BUFFER(job, key) \
-    _Generic((key), char *: assay_buffer_named, const char *: assay_buffer_named, default: assay_buffer_at)(job, key)
+#define ASSAY_BUFFER(job, key)            \
+    _Generic((key),                       \
+        char *: assay_buffer_named,       \
+        const char *: assay_buffer_named, \
+        default: assay_buffer_at)(job, key)
 #endif
 
 /* Its data, as a pointer to `type`. */

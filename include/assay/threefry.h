@@ -81,7 +81,7 @@ enum { ASSAY_THREEFRY_ROUNDS = 20, ASSAY_THREEFRY_MAX_ROUNDS = 32 };
     {                                                                                        \
         uint64_t blocks = values / 2 + (values & engine->odd);                               \
         engine->counter[0] += (uint##bits##_t)blocks;                                        \
-        engine->counter[1] += (uint##bits##_t)(blocks >> ((bits)-1) >> 1);                   \
+        engine->counter[1] += (uint##bits##_t)(blocks >> ((bits) - 1) >> 1);                 \
         engine->counter[1] += engine->counter[0] < (uint##bits##_t)blocks;                   \
         engine->odd = engine->odd != (values & 1);                                           \
         engine->has_spare = false;                                                           \

@@ -44,11 +44,11 @@ struct assay_format {
 
 ASSAY_ANYWHERE struct assay_format assay_format_of(enum assay_type type)
 {
-#define ASSAY_TYPE_CASE(constant, name, size, is_signed, exponent)                       \
-    case constant: {                                                                     \
-        const struct assay_format format = {name, size, is_signed, exponent,             \
-                                            (exponent) ? 8 * (size)-1 - (exponent) : 0}; \
-        return format;                                                                   \
+#define ASSAY_TYPE_CASE(constant, name, size, is_signed, exponent)                         \
+    case constant: {                                                                       \
+        const struct assay_format format = {name, size, is_signed, exponent,               \
+                                            (exponent) ? 8 * (size) - 1 - (exponent) : 0}; \
+        return format;                                                                     \
     }
     switch (type) {
         ASSAY_TYPES(ASSAY_TYPE_CASE)

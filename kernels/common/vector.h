@@ -19,7 +19,7 @@
 #include <emmintrin.h>
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 #define UNROLL _Pragma("GCC unroll 32")
 
 typedef uint32_t u32v __attribute__((vector_size(VECTOR_BYTES)));
@@ -59,7 +59,7 @@ INLINE u32v load16(const void *from)
 
 #define STORE(to, vector)                     \
     do {                                      \
-        __typeof__(vector) stored = (vector); \
+        typeof(vector) stored = (vector);     \
         memcpy((to), &stored, sizeof stored); \
     } while (0)
 
@@ -81,9 +81,8 @@ INLINE u64v lanes64(void)
  * even32: every second word of a, then of b, across groups. */
 #if VECTOR_BYTES == 16
 
-INLINE u32v load_groups(const uint8_t *base, const size_t *offset, int step)
+INLINE u32v load_groups(const uint8_t *base, const size_t *offset, int)
 {
-    (void)step;
     return load32(base + offset[0]);
 }
 
@@ -107,7 +106,7 @@ typedef __m512i x86_vector;
 
 INLINE u32v load_groups(const uint8_t *base, const size_t *offset, int step)
 {
-#define GROUP(g) _mm_loadu_si128((const __m128i *)(base + offset[(g)*step]))
+#define GROUP(g) _mm_loadu_si128((const __m128i *)(base + offset[(g) * step]))
 #if VECTOR_BYTES == 32
     return (u32v)_mm256_inserti128_si256(_mm256_castsi128_si256(GROUP(0)), GROUP(1), 1);
 #else
@@ -124,11 +123,7 @@ INLINE u32v load_groups(const uint8_t *base, const size_t *offset, int step)
 
 #endif
 
-#ifdef __clang__
 #define even32(a, b) __builtin_shufflevector(a, b, EVERY_SECOND)
-#else
-#define even32(a, b) __builtin_shuffle(a, b, (u32v){EVERY_SECOND})
-#endif
 
 /* The lanes' numbers such that zip_low of two vectors, then zip_high, has their words in order. */
 #define ZIP_ORDER(bits)                                                               \
@@ -147,7 +142,7 @@ INLINE u32v select32(i32v held, u32v yes, u32v no)
 
 INLINE u32v min32(u32v words, uint32_t most)
 {
-    const u32v limit = (u32v){0} + most;
+    const u32v limit = (u32v){} + most;
 #if VECTOR_BYTES == 16
     return select32(words < limit, words, limit);
 #else
@@ -159,9 +154,9 @@ INLINE u32v min32(u32v words, uint32_t most)
 INLINE u64v multiply_low32(u64v a, uint32_t b)
 {
 #if VECTOR_BYTES > 16
-    return (u64v)X86(mul_epu32, (x86_vector)a, (x86_vector)((u32v){0} + b));
+    return (u64v)X86(mul_epu32, (x86_vector)a, (x86_vector)((u32v){} + b));
 #elif defined(__SSE2__)
-    return (u64v)_mm_mul_epu32((__m128i)a, (__m128i)((u32v){0} + b));
+    return (u64v)_mm_mul_epu32((__m128i)a, (__m128i)((u32v){} + b));
 #else
     return (a & UINT32_MAX) * b;
 #endif

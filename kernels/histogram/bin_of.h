@@ -20,10 +20,10 @@ typedef u32v bin_words;
 typedef f32v bin_reals;
 #define BIN_FUNCTION INLINE
 #define BIN_MIN(words, most) min32(words, most)
-#define BIN_MUL_HIGH(a, b) mad_high32(a, b, (u32v){0})
+#define BIN_MUL_HIGH(a, b) mad_high32(a, b, (u32v){})
 #define BIN_MAD_HIGH(a, b, c) mad_high32(a, b, c)
 #define BIN_TRUNCATE(reals) ((u32v) __builtin_convertvector(reals, i32v))
-#define BIN_SELECT(held, words, other) select32(held, words, (u32v){0} + (other))
+#define BIN_SELECT(held, words, other) select32(held, words, (u32v){} + (other))
 #endif
 
 /* An integer below the range wraps around to a distance past it. Every distance past the range

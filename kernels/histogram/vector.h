@@ -27,7 +27,7 @@ static void count_in_tables(uint64_t *counts, unsigned shift, const uint8_t *byt
             table[t][bytes[i + t]]++;
     }
     for (unsigned byte = 0; byte < 256; byte += LANES32) {
-        u32v sum = {0};
+        u32v sum = {};
         UNROLL
         for (int t = 0; t < TABLES; t++)
             sum += load32(&table[t][byte]);
@@ -61,7 +61,7 @@ static void histogram_loop(const void *any, size_t i, size_t end)
         count_bytes(task.counts, shift, task.bytes, task.size);
         return;
     }
-    uint64_t counts[256] = {0};
+    uint64_t counts[256] = {};
     count_bytes(counts, shift, task.bytes + i, end - i);
 #pragma omp critical(assay_histogram)
     for (unsigned bin = 0; bin < task.bins; bin++)

@@ -37,7 +37,7 @@ INLINE void find_bins(uint32_t bins[BATCH], const struct wide_histogram_task *ta
     for (; k + LANES32 <= count; k += LANES32)
         STORE(bins + k, bins_of_vector(scale, type, samples + k * size) + offsets);
     if (k < count) {
-        uint8_t padded[VECTOR_BYTES] = {0};
+        uint8_t padded[VECTOR_BYTES] = {};
         memcpy(padded, samples + k * size, (count - k) * size);
         STORE(bins + k, bins_of_vector(scale, type, padded) + offsets);
     }
@@ -64,7 +64,7 @@ static void count_wide_directly(const struct wide_histogram_task *task, size_t i
     const uint32_t uncounted = task->scale.bins;
     uint32_t bins[BATCH];
     for (; i < end; i += BATCH) {
-        const size_t count = next_batch(bins, task, i, end, (u32v){0});
+        const size_t count = next_batch(bins, task, i, end, (u32v){});
         _Pragma("GCC unroll 4")
         for (size_t k = 0; k < count; k++)
             if (bins[k] != uncounted)

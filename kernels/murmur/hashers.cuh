@@ -61,7 +61,7 @@ struct Murmur32 {
 
 /* 5 * sum + c. A fifth of c, modulo 2^64, joins the addition that makes the sum, at no cost. The
  * plain kernel does without this: the compiler would order its loads worse. */
-#define MURMUR_TIMES5_FOLDED(sum, c) MURMUR_MAD64((sum) + (c)*0xcccccccccccccccdU, 5, 0)
+#define MURMUR_TIMES5_FOLDED(sum, c) MURMUR_MAD64((sum) + (c) * 0xcccccccccccccccdU, 5, 0)
 
 /* Straddles is where the output starts in the middle of a pack. */
 template <bool Straddles> struct Murmur128 {

@@ -48,7 +48,7 @@ static __device__ __forceinline__ uint64_t murmur_mad64(uint64_t a, uint64_t b, 
 #define MURMUR_MAD64(a, b, c) ((a) * (b) + (c))
 #endif
 
-#define MURMUR32_SCRAMBLE(k) (MURMUR_ROTL(32, (k)*0xcc9e2d51U, 15) * 0x1b873593U)
+#define MURMUR32_SCRAMBLE(k) (MURMUR_ROTL(32, (k) * 0xcc9e2d51U, 15) * 0x1b873593U)
 #define MURMUR32_TAIL(h, k) ((h) ^= MURMUR32_SCRAMBLE(k))
 
 #define MURMUR32_ADDEND 0xe6546b64U

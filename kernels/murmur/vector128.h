@@ -37,7 +37,7 @@ INLINE size_t murmur128_fixed(struct murmur_task task, size_t i, size_t end, siz
     for (; i < end; i += LANES64) {
         i = i < end - LANES64 ? i : end - LANES64;
         const uint8_t *at = task.keys.bytes + i * width;
-        u64v h1 = (u64v){0} + task.seed, h2 = h1, k[2];
+        u64v h1 = (u64v){} + task.seed, h2 = h1, k[2];
         uintptr_t ahead = (uintptr_t)at + LANES64 * width;
         for (size_t blocks = width / 16; blocks; blocks--, at += 16) {
             prefetch_step(&ahead, LANES64);
@@ -99,7 +99,7 @@ INLINE bool murmur128_ragged(struct murmur_task task, bool wide, size_t i, bool 
     for (int lane = 0; lane < LANES64; lane++)
         length[lane] = start[key_of(lane) + 1] - start[key_of(lane)];
 
-    u64v h1 = (u64v){0} + task.seed, h2 = h1;
+    u64v h1 = (u64v){} + task.seed, h2 = h1;
     if (by_lanes) {
         /* A vector takes as long as `par` keys in turn, but mispredicts the end of only one. */
         const size_t par = LANES64 > 4 ? 3 : 4;
@@ -131,7 +131,7 @@ INLINE bool murmur128_ragged(struct murmur_task task, bool wide, size_t i, bool 
     for (int lane = 0; lane < LANES64; lane++)
         start[lane] += (start[lane + 1] - start[lane]) / 16 * 16;
     u64v k[2];
-    const u64v partial = (((u64v){0} + 1) << length % 8 * 8) - 1, first_whole = -(length / 8 % 2);
+    const u64v partial = (((u64v){} + 1) << length % 8 * 8) - 1, first_whole = -(length / 8 % 2);
     load_words64(k, task.keys.bytes, start);
     MURMUR128_TAIL1(h1, k[0] & (partial | first_whole));
     MURMUR128_TAIL2(h2, k[1] & partial & first_whole);

@@ -32,7 +32,7 @@ INLINE size_t murmur32_fixed(struct murmur_task task, size_t i, size_t end, size
     for (; i < end; i += LANES32) {
         i = i < end - LANES32 ? i : end - LANES32;
         const uint8_t *at = task.keys.bytes + i * width;
-        u32v h = (u32v){0} + task.seed;
+        u32v h = (u32v){} + task.seed;
         u32v k[4];
         uintptr_t ahead = (uintptr_t)at + LANES32 * width;
         for (size_t blocks = width / 16; blocks; blocks--, at += 16) {
@@ -84,9 +84,9 @@ INLINE bool murmur32_ragged(struct murmur_task task, bool wide, size_t i)
     for (int lane = 0; lane < LANES32; lane++)
         length[lane] = (uint32_t)(start[lane + 1] - start[lane]);
 
-    u32v h = (u32v){0} + task.seed;
+    u32v h = (u32v){} + task.seed;
     i32v left = (i32v)(length / 4);
-    u32v tail = {0};
+    u32v tail = {};
     uintptr_t ahead = (uintptr_t)task.keys.bytes + start[LANES32];
     for (size_t at = 0; at < longest; at += 16) {
         prefetch_step(&ahead, LANES32);
@@ -101,7 +101,7 @@ INLINE bool murmur32_ragged(struct murmur_task task, bool wide, size_t i)
         }
         left -= 4;
     }
-    MURMUR32_TAIL(h, tail & ((((u32v){0} + 1) << length % 4 * 8) - 1));
+    MURMUR32_TAIL(h, tail & ((((u32v){} + 1) << length % 4 * 8) - 1));
     MURMUR32_FINISH(h, length);
     STORE((uint32_t *)task.out + i, h);
     return true;

@@ -25,7 +25,7 @@ INLINE u64v uniform64(u64v words)
                              unsigned rounds, bool real)                                         \
     {                                                                                            \
         const uint##bits##_t key[3] = {at->key[0], at->key[1], at->key[2]};                      \
-        const u##bits##v high = (u##bits##v){0} + (at->counter[1] + key[1]);                     \
+        const u##bits##v high = (u##bits##v){} + (at->counter[1] + key[1]);                      \
         u##bits##v low = ZIP_ORDER(bits) + (at->counter[0] + key[0]);                            \
         for (; steps; steps--) {                                                                 \
             u##bits##v x0[THREEFRY_VECTORS], x1[THREEFRY_VECTORS];                               \

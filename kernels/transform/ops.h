@@ -20,7 +20,7 @@
     OP(ASSAY_OP_NOT_EQUAL, 2, false, TRUTH(x[0] != x[1]))                        \
     OP(ASSAY_OP_PAIR_LESS, 4, false, TRUTH((x[0] < x[2]) | ((x[0] == x[2]) & (x[1] < x[3]))))
 
-#define TRANSFORM_IF_ODD(test, odd, even) (((odd) & -((test)&1)) | ((even) & (((test)&1) - 1)))
+#define TRANSFORM_IF_ODD(test, odd, even) (((odd) & -((test) & 1)) | ((even) & (((test) & 1) - 1)))
 
 enum { TRANSFORM_MAX_INPUTS = 4 };
 

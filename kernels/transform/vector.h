@@ -29,7 +29,7 @@ INLINE void transform_items(struct transform_task task, size_t i, size_t end, en
                             int inputs, bool conditional)
 {
     const int reads = inputs + conditional;
-    const u32v value = (u32v){0} + task.value;
+    const u32v value = (u32v){} + task.value;
     const uint32_t *in[TRANSFORM_MAX_INPUTS];
     u32v x[TRANSFORM_MAX_INPUTS] = {{0}};
     u32v index = lanes32() + (uint32_t)i;

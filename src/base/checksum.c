@@ -7,8 +7,8 @@
 #include "config.h"
 
 /* Only the widest vectors are quicker than none. */
-static inline __attribute__((always_inline)) uint64_t sum_bytes(const uint8_t *bytes, size_t begin,
-                                                                size_t end, bool in_vectors)
+[[gnu::always_inline]] static inline uint64_t sum_bytes(const uint8_t *bytes, size_t begin,
+                                                        size_t end, bool in_vectors)
 {
     (void)in_vectors;
     uint64_t sum = end - begin;

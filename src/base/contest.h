@@ -4,7 +4,6 @@
 #ifndef BASE_CONTEST_H
 #define BASE_CONTEST_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/stats.h"

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-static _Thread_local char *last_error;
+static thread_local char *last_error;
 
 void error_set(const char *format, ...)
 {

@@ -27,7 +27,7 @@ int file_stream(const char *path)
 {
     struct stat named;
     struct stat held;
-    glob_t open_files = {0};
+    glob_t open_files = {};
     int stream = -1;
     if (stat(path, &named) == 0)
         glob("/proc/self/fd/*", 0, NULL, &open_files);
@@ -172,7 +172,8 @@ static int open_draft(const char *target, mode_t mode, char **draft)
 
 static int write_stream(int stream, const char *path, file_writer *write, const void *what)
 {
-    FILE *out = fdopen(dup(stream), "w");
+    const int copy = dup(stream);
+    FILE *out = copy < 0 ? NULL : fdopen(copy, "w");
     if (!out)
         return file_unwritable(path);
     int status = write(out, what);
@@ -295,7 +296,7 @@ char *file_read(const char *path, size_t *size)
 int file_digest(const char *path, uint64_t *digest)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat about = {0};
+    struct stat about = {};
     void *bytes = file < 0 || fstat(file, &about) ? MAP_FAILED
                   : about.st_size
                       ? mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_SHARED, file, 0)

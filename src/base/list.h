@@ -20,17 +20,17 @@ static inline void *list_make_room(void *at, size_t count, size_t item_size)
 }
 
 /* Moves the items, so pointers into the list do not survive it. */
-#define LIST_ADD(list, ...)                                                                      \
-    do {                                                                                         \
-        (list)->at = list_make_room((list)->at, (list)->count, sizeof(__typeof__(*(list)->at))); \
-        (list)->at[(list)->count] = (__VA_ARGS__);                                               \
-        (list)->count++;                                                                         \
+#define LIST_ADD(list, ...)                                                                  \
+    do {                                                                                     \
+        (list)->at = list_make_room((list)->at, (list)->count, sizeof(typeof(*(list)->at))); \
+        (list)->at[(list)->count] = (__VA_ARGS__);                                           \
+        (list)->count++;                                                                     \
     } while (0)
 
 /* `item` points to each in turn. */
-#define LIST_EACH(item, list)                          \
-    for (__typeof__((list)->at + 0) item = (list)->at; \
-         (item) && (item) < (list)->at + (list)->count; (item)++)
+#define LIST_EACH(item, list)                                                                     \
+    for (typeof((list)->at + 0) item = (list)->at; (item) && (item) < (list)->at + (list)->count; \
+         (item)++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 

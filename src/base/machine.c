@@ -33,7 +33,7 @@ static text_list read_lines(const char *folder, const char *name)
 {
     char *path = text_format("%s/%s", folder, name);
     FILE *file = fopen(path, "re");
-    text_list lines = {0};
+    text_list lines = {};
     char *line = NULL;
     for (size_t room = 0; file && getline(&line, &room, file) > 0;)
         LIST_ADD(&lines, must(strndup(line, strcspn(line, "\n"))));
@@ -169,7 +169,7 @@ double machine_busy_time(void)
 
 double machine_wait(bool all_threads)
 {
-    glob_t threads = {0};
+    glob_t threads = {};
     double total = 0;
     glob(all_threads ? "/proc/self/task/*" : "/proc/thread-self", GLOB_NOSORT, NULL, &threads);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
@@ -184,7 +184,7 @@ text_list machine_code_files(pid_t process)
 {
     char *folder = text_format("/proc/%d", (int)process);
     text_list mappings = read_lines(folder, "maps");
-    text_list files = {0};
+    text_list files = {};
     LIST_EACH(mapping, &mappings) {
         const char *path = strchr(*mapping, '/');
         if (path && strstr(*mapping, " r-xp ") &&
@@ -256,7 +256,7 @@ char *machine_instructions(void)
 
 json_t *machine_describe(void)
 {
-    struct utsname system = {0};
+    struct utsname system = {};
     uname(&system);
     char *model = processor_model(system.machine);
     json_t *about =

@@ -3,7 +3,6 @@
 #define BASE_MACHINE_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

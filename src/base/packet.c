@@ -55,7 +55,7 @@ void packet_own_text(struct packet *packet, char **text)
 
 int packet_send(int fd, struct packet *packet)
 {
-    struct packet framed = {0};
+    struct packet framed = {};
     PACKET_VALUE(&framed, packet->size);
     packet_bytes(&framed, packet->bytes, packet->size);
     ssize_t sent = 0;
@@ -63,7 +63,7 @@ int packet_send(int fd, struct packet *packet)
         sent = TEMP_FAILURE_RETRY(send(fd, framed.bytes + done, framed.size - done, MSG_NOSIGNAL));
     free(framed.bytes);
     free(packet->bytes);
-    *packet = (struct packet){0};
+    *packet = (struct packet){};
     return sent < 0 ? -1 : 0;
 }
 
@@ -78,7 +78,7 @@ static bool receive_all(int fd, void *bytes, size_t size)
 int packet_receive(int fd, struct packet *packet)
 {
     size_t size;
-    *packet = (struct packet){0};
+    *packet = (struct packet){};
     if (!receive_all(fd, &size, sizeof size) || size > MOST_BYTES)
         return -1;
     char *bytes = must(malloc(size + 1));

@@ -4,7 +4,6 @@
 #ifndef BASE_PACKET_H
 #define BASE_PACKET_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* All zero is an empty packet to write. Free `bytes` when done. */

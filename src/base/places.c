@@ -67,7 +67,7 @@ char *place_of_program(const char *name)
 {
     if (strchr(name, '/'))
         return is_program(name) ? text_copy(name) : NULL;
-    text_list folders = {0};
+    text_list folders = {};
     text_split(&folders, getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin", ':');
     char *found = NULL;
     for (size_t i = 0; i < folders.count && !found; i++) {

@@ -71,12 +71,12 @@ void text_list_free(text_list *list)
     LIST_EACH(text, list)
         free(*text);
     free(list->at);
-    *list = (text_list){0};
+    *list = (text_list){};
 }
 
 char *text_printable(const char *text)
 {
-    static _Thread_local locale_t utf8;
+    static thread_local locale_t utf8;
     if (!utf8)
         utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     locale_t before = uselocale(utf8);
@@ -86,7 +86,7 @@ char *text_printable(const char *text)
     char *to = printable;
     for (size_t length; left; text += length, left -= length) {
         wchar_t letter;
-        length = mbrtowc(&letter, text, left, &(mbstate_t){0});
+        length = mbrtowc(&letter, text, left, &(mbstate_t){});
         if (length <= left && letter <= 0x10ffff && !iswcntrl((wint_t)letter)) {
             to = mempcpy(to, text, length);
         } else {
@@ -101,7 +101,7 @@ char *text_printable(const char *text)
 
 void text_print_lines(FILE *out, const char *lead, const char *text)
 {
-    text_list lines = {0};
+    text_list lines = {};
     text_split(&lines, text, '\n');
     LIST_EACH(line, &lines) {
         char *printable = text_printable(*line);

@@ -57,7 +57,7 @@ int buffers_settle(struct assay_job *job, bool has_signature)
             return -1;
         if (!buffer_is_written(buffer) ||
             (!has_signature && !assay_format_of(buffer->type).is_signed))
-            buffer->tolerance = (struct assay_tolerance){0};
+            buffer->tolerance = (struct assay_tolerance){};
         outputs += buffer_is_written(buffer);
         constants += buffer->constant;
         varying += buffer_is_read(buffer) && !buffer->constant;

@@ -5,7 +5,7 @@ enum { SHAPE_BITS = 24 };
 
 static int add_sizes(const struct workload *base, workload_list *workloads)
 {
-    value_list sizes = {0};
+    value_list sizes = {};
     const int status = param_parse_list(&param_size, DEFAULT_SIZES, &sizes);
     const bool has_size = base->input || workload_is_sized(base);
     for (size_t i = 0; i < (has_size ? 1 : sizes.count); i++) {
@@ -33,7 +33,7 @@ static struct workload even_shape(const struct workload *base)
 int defaults_shapes(const struct workload *base, workload_list *shapes)
 {
     const size_t before = shapes->count;
-    text_list entries = {0};
+    text_list entries = {};
     text_split(&entries, base->suite->about->shapes, ' ');
     int status = 0;
     for (size_t i = 0; i < entries.count && !status; i++) {
@@ -59,7 +59,7 @@ int defaults_shapes(const struct workload *base, workload_list *shapes)
 static int add_types(struct selection *selection, struct workload workload, const char *sweep)
 {
     const int slot = workload.suite->type_slot;
-    value_list types = {0};
+    value_list types = {};
     int status = 0;
     if (slot && !workload_is_given(&workload, slot))
         status =
@@ -75,14 +75,13 @@ static int add_types(struct selection *selection, struct workload workload, cons
     return status;
 }
 
-int defaults_expand(struct selection *selection, const struct workload *base, const void *unused)
+int defaults_expand(struct selection *selection, const struct workload *base, const void *)
 {
-    (void)unused;
     const struct suite *suite = base->suite;
     const unsigned own_slots = ((1U << suite->misalign_slot) - (1U << SLOT_OWN)) & ~suite->axes &
                                ~(1U << suite->type_slot);
     const char *sweep = base->input || base->given & own_slots ? NULL : suite->about->sweep;
-    workload_list workloads = {0};
+    workload_list workloads = {};
     int status = suite->axes ? defaults_shapes(base, &workloads) : add_sizes(base, &workloads);
     for (size_t i = 0; i < workloads.count && !(i && selection->request->quick) && !status; i++) {
         selection->in_first_shape = suite->axes && !i;

@@ -79,5 +79,5 @@ void input_close(struct input *input)
         munmap((void *)input->bytes, input->size);
     if (input->path)
         close(input->fd);
-    *input = (struct input){0};
+    *input = (struct input){};
 }

@@ -2,7 +2,6 @@
 #ifndef CASE_LANGUAGE_H
 #define CASE_LANGUAGE_H
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "base/list.h"

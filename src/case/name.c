@@ -31,7 +31,7 @@ const char *name_settings(const char *name)
 
 text_list name_keys(const char *name)
 {
-    text_list keys = {0};
+    text_list keys = {};
     for (const char *setting = name_settings(name); *setting; setting = next_part(setting))
         if (setting[strcspn(setting, ".=")] == '=')
             LIST_ADD(&keys, must(strndup(setting, strcspn(setting, "="))));
@@ -83,12 +83,12 @@ char *name_decimal(const char *value)
 
 void name_expand_values(text_list *values, const char *list)
 {
-    text_list pieces = {0};
+    text_list pieces = {};
     text_split(&pieces, list, ',');
     LIST_EACH(piece, &pieces) {
         const size_t before = values->count;
         for (size_t i = 0; i < COUNT_OF(any_number) && values->count == before; i++) {
-            value_list numbers = {0};
+            value_list numbers = {};
             if (!param_parse_list(&any_number[i], *piece, &numbers))
                 LIST_EACH(number, &numbers)
                     LIST_ADD(values, param_spell(&any_number[i], *number));

@@ -3,7 +3,6 @@
 #ifndef CASE_NAME_H
 #define CASE_NAME_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/text.h"

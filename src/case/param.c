@@ -38,7 +38,7 @@ const struct assay_param param_cache = {
 
 char *param_describe(const struct assay_param *param)
 {
-    text_list words = {0};
+    text_list words = {};
     text_split(&words, param->words, ',');
     char *text = NULL;
     if (param_is_real(param))
@@ -191,7 +191,7 @@ static int parse_doublings(const struct assay_param *param, const char *first, c
 
 int param_parse_list(const struct assay_param *param, const char *text, value_list *values)
 {
-    text_list pieces = {0};
+    text_list pieces = {};
     text_split(&pieces, text, ',');
     int status = 0;
     for (size_t i = 0; i < pieces.count && !status; i++) {

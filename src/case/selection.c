@@ -58,8 +58,8 @@ struct selected selected_plan(struct workload workload)
 int selection_add(struct selection *selection, struct workload workload)
 {
     struct selected selected = selected_plan(workload);
-    variant_list picked = {0};
-    variant_list named = {0};
+    variant_list picked = {};
+    variant_list named = {};
     picker_pick(selection->picker, &selected.workload, &picked, &named);
     int status = 0;
     if (picked.count) {
@@ -79,7 +79,7 @@ int selection_add(struct selection *selection, struct workload workload)
 
 int selection_add_each(struct selection *selection, const struct workload *base, const char *list)
 {
-    text_list entries = {0};
+    text_list entries = {};
     text_split(&entries, list, ' ');
     int status = 0;
     for (size_t i = 0; i < entries.count && !status; i++) {
@@ -228,7 +228,7 @@ static bool is_known(const struct selection *selection, const struct request *si
     const char *filter = single->filters.count ? single->filters.at[0] : "";
     const struct input *input = selection->input.path ? &selection->input : NULL;
     if (filter_is_case(filter))
-        return case_parse(&selection->registry, input, filter, &(struct workload){0});
+        return case_parse(&selection->registry, input, filter, &(struct workload){});
     struct picker *picker = picker_new(&selection->registry, single, true);
     const bool known = picker;
     picker_free(picker);
@@ -238,7 +238,7 @@ static bool is_known(const struct selection *selection, const struct request *si
 static int add_known(struct selection *selection)
 {
     const struct request *request = selection->request;
-    struct request known = {0};
+    struct request known = {};
     LIST_EACH(filter, &request->filters) {
         if (is_known(selection, &(struct request){.filters = {filter, 1}}))
             LIST_ADD(&known.filters, *filter);
@@ -305,7 +305,7 @@ void selection_close(struct selection *selection)
         input_close(&selection->input);
         registry_close(&selection->registry);
     }
-    *selection = (struct selection){0};
+    *selection = (struct selection){};
 }
 
 /* The cost past which the reference and CPU peers get one sample. */

@@ -12,7 +12,7 @@ int settings_too_many(size_t most)
 
 text_list settings_keys(const char *option)
 {
-    text_list keys = {0};
+    text_list keys = {};
     char *list = must(strndup(option, strcspn(option, "=")));
     text_split(&keys, list, ',');
     free(list);
@@ -79,7 +79,7 @@ static struct workload combination(const struct settings *settings, const struct
 int settings_each(const struct suite *suite, const text_list *options, size_t most,
                   int (*each)(void *context, const struct workload *base), void *context)
 {
-    struct settings settings = {0};
+    struct settings settings = {};
     int status = 0;
     for (size_t i = 0; i < options->count && !status; i++)
         status = add_option(&settings, suite, options->at[i]);

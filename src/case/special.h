@@ -3,8 +3,6 @@
 #ifndef CASE_SPECIAL_H
 #define CASE_SPECIAL_H
 
-#include <stdbool.h>
-
 #define SPECIAL_WORDS "zeros,ones,extremes,runs,ties,large,negative"
 
 enum special {

@@ -98,7 +98,7 @@ void suite_free(struct suite *suite)
 
 text_list plugin_words(const struct plugin *plugin)
 {
-    text_list words = {0};
+    text_list words = {};
     LIST_EACH(option, &plugin->options)
         LIST_ADD(&words, text_copy(*option));
     if (plugin->tag)
@@ -139,5 +139,5 @@ void registry_close(struct registry *registry)
     LIST_EACH(plugin, &registry->plugins)
         plugin_free(plugin);
     free(registry->plugins.at);
-    *registry = (struct registry){0};
+    *registry = (struct registry){};
 }

@@ -36,7 +36,7 @@ int workload_set(struct workload *workload, const char *settings)
         return fail("'%s' has a comma; give each key one value, and join them with dots, as in "
                     "m=4.n=8",
                     settings);
-    text_list pieces = {0};
+    text_list pieces = {};
     char *copy = settings ? text_copy(settings) : NULL;
     /* A '.' separates settings, except as a decimal point, as in "eps=0.5". */
     for (char *dot = copy; dot && (dot = strchr(dot, '.')); dot++) {

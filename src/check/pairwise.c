@@ -63,7 +63,7 @@ combination_list pairwise(const size_t *values, int factors)
     size_t side = (size_t)factors * cover.widest;
     cover.covered = must(calloc(side * side + 1, sizeof *cover.covered));
 
-    combination_list rows = {0};
+    combination_list rows = {};
     for (int a = 0; a < factors; a++) {
         for (int b = a + 1; b < factors; b++) {
             for (size_t n = 0; n < values[a] * values[b]; n++) {

@@ -142,7 +142,7 @@ static void add_all_specials(struct shapes *shapes)
 static void add_defaults(struct shapes *shapes, bool full)
 {
     const struct workload *base = &shapes->awkward.base;
-    workload_list defaults = {0};
+    workload_list defaults = {};
     if (!shapes->status)
         shapes->status = defaults_shapes(base, &defaults);
     LIST_EACH(shape, &defaults) {

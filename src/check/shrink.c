@@ -26,7 +26,7 @@ static bool still_fails(struct shrinker *shrinker, int slot, struct assay_value 
     struct workload workload = failure->workload;
     struct failure smaller;
     workload.value[slot] = value;
-    if (number_now() > shrinker->deadline || workload_plan(&workload, &(struct assay_job){0}) ||
+    if (number_now() > shrinker->deadline || workload_plan(&workload, &(struct assay_job){}) ||
         param_equal(workload.value[slot], failure->workload.value[slot]) ||
         !shrinker->check(shrinker->context, &workload, failure->variant, &smaller))
         return false;

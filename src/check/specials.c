@@ -12,7 +12,7 @@ static bool takes(const struct suite *suite, enum special special)
 workload_list specials_of(struct workload workload)
 {
     const int slot = workload.suite->draw_slot;
-    workload_list list = {0};
+    workload_list list = {};
     struct assay_job job;
     if (workload.input || workload_is_given(&workload, slot) || workload_plan(&workload, &job) ||
         !job_traffic(&job).read)

@@ -60,7 +60,7 @@ int command_check(int argc, char **argv)
     struct options options = {.shared = SHARED_DEFAULTS};
     const struct purpose purpose = {
         .expand = sweep_expand, .context = &options.sweep, .all_variants = true};
-    struct selection selection = {0};
+    struct selection selection = {};
     /* Nothing is timed, so a worker's idle threads need not spin; on a busy host that is dear. */
     setenv("OMP_WAIT_POLICY", "passive", 0);
     int status = cli_parse(&argp, argc, argv, &options) ||

@@ -5,7 +5,6 @@
 
 #include <argp.h>
 #include <errno.h>
-#include <stdbool.h>
 
 #include "base/error.h"
 

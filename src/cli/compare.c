@@ -73,7 +73,7 @@ static int compare(struct regression *regression, struct report *report,
 
 int command_compare(int argc, char **argv)
 {
-    struct options options = {0};
+    struct options options = {};
     struct report report;
     if (cli_parse(&argp, argc, argv, &options) || report_load(&report, options.paths[1]))
         return trouble();

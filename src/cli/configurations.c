@@ -18,7 +18,7 @@ static const char *end_of_value(const char *at)
 /* "-DN=1,2" stands for "-DN=1" and "-DN=2". */
 static text_list choices_of(const char *option)
 {
-    text_list choices = {0};
+    text_list choices = {};
     const char *end = option[1] == 'D' ? strchr(option, '=') : NULL;
     if (!end) {
         LIST_ADD(&choices, text_copy(option));
@@ -49,7 +49,7 @@ static size_t count_combinations(const text_list *options)
  */
 static text_list combination(const text_list *options, size_t index, text_list *varied)
 {
-    text_list chosen = {0};
+    text_list chosen = {};
     size_t stride = count_combinations(options);
     LIST_EACH(option, options) {
         text_list choices = choices_of(*option);
@@ -89,7 +89,7 @@ static void name(struct plugin *plugin, const plugin_list *others, bool with_fil
                  const text_list *varied)
 {
     char *tag = NULL;
-    text_list words = {0};
+    text_list words = {};
     if (with_file) {
         const char *file = basename(plugin->path);
         append_to_tag(&tag, file, strcspn(file, "."));
@@ -134,7 +134,7 @@ int configurations_add(plugin_list *plugins, const text_list *paths, const text_
     LIST_EACH(path, paths) {
         const size_t count = language_of(*path) > LANGUAGE_BUILT ? combinations : 1;
         for (size_t i = 0; i < count; i++) {
-            text_list varied = {0};
+            text_list varied = {};
             struct plugin plugin = {.path = *path};
             if (language_of(*path) > LANGUAGE_BUILT)
                 plugin.options = combination(options, i, &varied);

@@ -10,9 +10,8 @@ struct options {
     bool hex;
 };
 
-static error_t parse(int key, char *arg, struct argp_state *state)
+static error_t parse(int key, char *, struct argp_state *state)
 {
-    (void)arg;
     struct options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
@@ -60,7 +59,7 @@ static int emit(struct options *options, const struct selection *selection)
 int command_emit(int argc, char **argv)
 {
     struct options options = {.shared = SHARED_DEFAULTS};
-    struct selection selection = {0};
+    struct selection selection = {};
     int status = cli_parse(&argp, argc, argv, &options) ||
                  shared_select_one(&options.shared, &selection, "reference");
     if (!status && !options.hex && isatty(STDOUT_FILENO))

@@ -73,7 +73,7 @@ static int add_filters_for(struct request *request, const struct registry *regis
         LIST_ADD(&request->filters, text_copy(path));
         return 0;
     }
-    text_list added = {0};
+    text_list added = {};
     LIST_EACH(plugin, &registry->plugins) {
         if (file_same(plugin->path, path))
             add_filters(&added, plugin, all_variants);
@@ -91,7 +91,7 @@ static int add_filters_for(struct request *request, const struct registry *regis
 /* A --variant glob goes by the names that the variants have in their own files. */
 static void add_tagged_names(struct request *request, const struct registry *registry)
 {
-    text_list globs = {0};
+    text_list globs = {};
     LIST_EACH(glob, &request->variants) {
         bool is_replaced = false;
         bool is_kept = false;
@@ -179,7 +179,7 @@ static int load_all(struct planner *planner, const struct request *request, cons
                     bool as_candidates)
 {
     if (as_candidates) {
-        plugin_list plugins = {0};
+        plugin_list plugins = {};
         const int status = configurations_add(&plugins, paths, &request->build_options) ||
                            planner_load(planner, &plugins);
         free(plugins.at);
@@ -213,9 +213,9 @@ int files_load(struct planner *planner, struct request *request, bool all_varian
         return -1;
 
     text_list typed = request->filters;
-    text_list files = {0};
+    text_list files = {};
     int status = 0;
-    request->filters = (text_list){0};
+    request->filters = (text_list){};
     LIST_EACH(filter, &typed) {
         const bool is_file = !status && means_file(registry, *filter);
         LIST_ADD(is_file ? &request->plugins : &request->filters, *filter);

@@ -11,9 +11,8 @@ struct options {
     bool cases, json;
 };
 
-static error_t parse(int key, char *arg, struct argp_state *state)
+static error_t parse(int key, char *, struct argp_state *state)
 {
-    (void)arg;
     struct options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
@@ -111,8 +110,8 @@ static json_t *describe_buffers(const struct assay_buffer *buffers)
 static json_t *describe_suite(const struct selection *selection, const struct suite *suite)
 {
     static const char *const places[] = {"core", "cores", "cuda"};
-    struct assay_buffer buffers[ASSAY_BUFFER_SLOTS] = {0};
-    variant_list picked = {0};
+    struct assay_buffer buffers[ASSAY_BUFFER_SLOTS] = {};
+    variant_list picked = {};
     LIST_EACH(selected, &selection->workloads) {
         if (selected->workload.suite != suite)
             continue;
@@ -221,7 +220,7 @@ static int show_faults(const struct selection *selection)
 int command_list(int argc, char **argv)
 {
     struct options options = {.shared = SHARED_DEFAULTS};
-    struct selection selection = {0};
+    struct selection selection = {};
     int status =
         cli_parse(&argp, argc, argv, &options) ||
         shared_select(&options.shared, &selection,

@@ -73,12 +73,12 @@ static int save(const struct report *merged, const struct options *options)
 
 int command_merge(int argc, char **argv)
 {
-    struct options options = {0};
+    struct options options = {};
     if (cli_parse(&argp, argc, argv, &options))
         return trouble();
 
     struct report *shards = must(calloc(options.count, sizeof *shards));
-    struct report merged = {0};
+    struct report merged = {};
     int code =
         merge_files(&merged, shards, &options) || save(&merged, &options) ? trouble() : EXIT_WELL;
     for (size_t i = 0; i < options.count; i++)

@@ -39,7 +39,7 @@ static char *suite_name(const char *path)
         *letter = isalnum((unsigned char)*letter) || *letter == '-' ? *letter : '_';
 
     struct registry built_in;
-    registry_open(&built_in, &(text_list){0});
+    registry_open(&built_in, &(text_list){});
     const bool is_usable = *name && *name != '-' && !registry_suite(&built_in, name);
     char *usable = text_format("%s%s", is_usable ? "" : "my-", name);
     registry_close(&built_in);
@@ -52,7 +52,7 @@ static char *text_for(const char *path)
 {
     char *folder = place_of(PLACE_TEMPLATES);
     char *file = folder ? text_format("%s/" TEMPLATE_NAME "%s", folder, strrchr(path, '.')) : NULL;
-    char *template = file ? file_read(file, &(size_t){0}) : NULL;
+    char *template = file ? file_read(file, &(size_t){}) : NULL;
     char *name = suite_name(path);
     char *text = NULL;
     for (const char *rest = template, *next; rest;

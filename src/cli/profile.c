@@ -15,9 +15,8 @@ struct options {
     bool print;
 };
 
-static error_t parse(int key, char *arg, struct argp_state *state)
+static error_t parse(int key, char *, struct argp_state *state)
 {
-    (void)arg;
     struct options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
@@ -70,11 +69,11 @@ static int profile_here(struct options *options, const struct selection *selecti
     struct session session = shared_session(&options->shared, selection);
     struct answer answer;
     if (selected_is_faulty(selected)) {
-        session_ask(&session, selected, &reference_variant, (struct order){0}, &answer);
+        session_ask(&session, selected, &reference_variant, (struct order){}, &answer);
         return shared_conclude_one(&session, &answer);
     }
 
-    text_list plugins = {0};
+    text_list plugins = {};
     LIST_EACH(plugin, &selection->registry.plugins)
         LIST_ADD(&plugins, plugin->loaded);
     struct registry registry;
@@ -141,7 +140,7 @@ static int profile(struct options *options, const struct selection *selection)
     options->profiling.name = name;
     options->profiling.request = selection->request;
     struct workload workload = selected->workload;
-    struct assay_job job = {0};
+    struct assay_job job = {};
     if (options->profiling.profiler && !selected->skip)
         workload_plan(&workload, &job);
     options->profiling.bytes_read = job_bytes_read(&job);
@@ -159,7 +158,7 @@ static int profile(struct options *options, const struct selection *selection)
 int command_profile(int argc, char **argv)
 {
     struct options options = {.shared = SHARED_DEFAULTS};
-    struct selection selection = {0};
+    struct selection selection = {};
     int own = 0;
     while (own < argc && strcmp(argv[own], "--") != 0)
         own++;

@@ -34,7 +34,7 @@ static int parse_floor(struct floors *floors, char *text)
 
 static int parse_threshold(struct floors *floors, const char *text)
 {
-    text_list pieces = {0};
+    text_list pieces = {};
     text_split(&pieces, text, ',');
     int status = 0;
     LIST_EACH(piece, &pieces)

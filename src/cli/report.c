@@ -48,7 +48,7 @@ static int check_output(const char *output)
         return fail("'%s' is named like a report, and none of these formats is one", output);
     if (file_stream(output) >= 0)
         return 0;
-    struct report there = {0};
+    struct report there = {};
     char *target = file_target(output);
     int status = target ? 0 : -1;
     if (target && report_peek(&there, target) && report_is_night(&there))
@@ -129,8 +129,8 @@ static int render_paths(struct archive *archive, const struct options *options)
 
 int command_report(int argc, char **argv)
 {
-    struct options options = {0};
-    struct archive archive = {0};
+    struct options options = {};
+    struct archive archive = {};
     int code = cli_parse(&argp, argc, argv, &options) || render_paths(&archive, &options)
                    ? trouble()
                    : EXIT_WELL;

@@ -123,7 +123,7 @@ static const struct argp rank_argp = {
 static int time_cases(int argc, char **argv, bool ranks)
 {
     struct options options = {.shared = SHARED_DEFAULTS, .run.colour = cli_colour()};
-    struct selection selection = {0};
+    struct selection selection = {};
     options.shared.request.ranks = ranks;
     LIST_ADD(&options.run.command_line, text_copy(program_invocation_name));
     for (int i = 0; i < argc; i++)

@@ -26,7 +26,7 @@ static int parse_device(const char *text, int *device)
 
 static int parse_shard(const char *text, struct request *request)
 {
-    text_list parts = {0};
+    text_list parts = {};
     text_split(&parts, text, '/');
     bool valid = parts.count == 2 && !number_parse(parts.at[0], &request->shard) &&
                  !number_parse(parts.at[1], &request->shards) && request->shard < request->shards &&
@@ -159,7 +159,7 @@ static int load(struct shared_options *options, struct selection *selection, boo
 {
     return selection_open(selection, &options->request) ||
                    planner_open(&options->planner, selection, options->device,
-                                session_timeout(options->timeout, &(struct traffic){0})) ||
+                                session_timeout(options->timeout, &(struct traffic){})) ||
                    files_load(&options->planner, &options->request, all_variants)
                ? -1
                : 0;
@@ -174,12 +174,11 @@ int shared_select(struct shared_options *options, struct selection *selection,
     return status ? -1 : 0;
 }
 
-static int expand_one(struct selection *selection, const struct workload *base, const void *context)
+static int expand_one(struct selection *selection, const struct workload *base, const void *)
 {
-    (void)context;
     const struct suite *suite = base->suite;
     if (suite->about->shapes && !(base->given & suite->axes) && !base->input) {
-        workload_list shapes = {0};
+        workload_list shapes = {};
         const int status = defaults_shapes(base, &shapes) ||
                            (shapes.count && selection_add(selection, shapes.at[0]));
         free(shapes.at);

@@ -14,10 +14,7 @@ struct shared_options {
     struct planner planner;
 };
 
-#define SHARED_DEFAULTS       \
-    {                         \
-        .device = DEVICE_AUTO \
-    }
+#define SHARED_DEFAULTS {.device = DEVICE_AUTO}
 
 /* Children of a command's argp, each with a struct shared_options as its input. Their keys are
  * 0x300 to 0x30f. */

@@ -35,9 +35,8 @@ static int read_arguments(struct process *process, char **argv)
     return 0;
 }
 
-static void end_group(int number)
+static void end_group(int)
 {
-    (void)number;
     kill(-getpid(), SIGKILL);
     _exit(EXIT_TROUBLE);
 }
@@ -56,7 +55,7 @@ static void end_when_orphaned(void)
 /* Says whether the worker can serve, and what it found of its GPU. Takes `about`. */
 static bool greet(bool serves, json_t *about)
 {
-    struct answer hello = serves ? (struct answer){0} : answer_of_error(HOOK_ERROR, BLAME_MACHINE);
+    struct answer hello = serves ? (struct answer){} : answer_of_error(HOOK_ERROR, BLAME_MACHINE);
     char *text = must(json_dumps(about, JSON_COMPACT));
     packet_own_text(&hello.payload, &text);
     free(text);
@@ -100,7 +99,7 @@ int command_worker(int argc, char **argv)
     }
     prctl(PR_SET_NAME, "assay");
     end_when_orphaned();
-    struct process process = {0};
+    struct process process = {};
     process.worker =
         (struct worker){.registry = &process.registry, .output = worker_set_output_aside()};
     if (start(&process, argc, argv))

@@ -33,7 +33,7 @@ struct gpu {
     struct pinned {
         struct signals signals;
         struct findings findings[ROUND_SAMPLES];
-    } * pinned;
+    } *pinned;
 };
 
 int cuda_check(cudaError_t status, const char *call)
@@ -50,9 +50,8 @@ static struct gpu *gpu_of(struct device *device)
     return (struct gpu *)device;
 }
 
-static void *allocate(struct device *device, size_t size)
+static void *allocate(struct device *, size_t size)
 {
-    (void)device;
     void *memory;
     if (CUDA(cudaMalloc(&memory, size + !size)) == 0)
         return memory;
@@ -61,9 +60,8 @@ static void *allocate(struct device *device, size_t size)
 }
 
 /* This fails only on a GPU that is lost, and then the error that lost it is the one to keep. */
-static void release(struct device *device, void *memory)
+static void release(struct device *, void *memory)
 {
-    (void)device;
     (void)cudaFree(memory);
 }
 
@@ -89,9 +87,8 @@ static int zero(struct device *device, void *memory, size_t size)
 }
 
 /* Not only of this stream: what a variant left running must not run into the next round. */
-static int drain(struct device *device)
+static int drain(struct device *)
 {
-    (void)device;
     return CUDA(cudaDeviceSynchronize());
 }
 
@@ -340,7 +337,7 @@ static int prove(struct gpu *gpu)
 {
     struct device *device = &gpu->device;
     const uint32_t poison = match_pattern(POISON_A, ASSAY_U32);
-    uint32_t words[64] = {0};
+    uint32_t words[64] = {};
     const struct spans spans = {1,
                                 {{.data = (uint8_t *)gpu->flush + 256,
                                   .size = sizeof words,

@@ -24,7 +24,7 @@ enum { BUFFER_BYTES = 1 << 20, CLOCK_SLACK_NS = 1000000 };
     X(cuptiActivityGetNextRecord)             \
     X(cuptiGetResultString)
 
-#define MEMBER(name) __typeof__(name) *name;
+#define MEMBER(name) typeof(name) *name;
 static struct {
     FUNCTIONS(MEMBER)
 } cupti;
@@ -59,7 +59,7 @@ static struct launch launch_of(const CUpti_Activity *record)
         return (struct launch){.start = set->start, .end = set->end, .stream = set->streamId};
     }
     if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-        return (struct launch){0};
+        return (struct launch){};
     const CUpti_ActivityKernel9 *kernel = (const void *)record;
     return (struct launch){
         .name = kernel->name ? kernel->name : "",
@@ -79,10 +79,8 @@ static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
     *most_records = 0;
 }
 
-static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
-                        size_t used)
+static void take_buffer(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t used)
 {
-    (void)context, (void)stream, (void)size;
     pthread_mutex_lock(&lock);
     for (CUpti_Activity *record = NULL;
          cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
@@ -133,7 +131,7 @@ static launch_list take_records(void)
     cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     pthread_mutex_lock(&lock);
     launch_list all = records;
-    records = (launch_list){0};
+    records = (launch_list){};
     pthread_mutex_unlock(&lock);
     const uint64_t now = number_now();
     bool is_sound = true;
@@ -200,13 +198,13 @@ call_list cupti_take_calls(unsigned threads)
 {
     uint64_t reserve = 0;
     launch_list all = take_records();
-    call_list calls = {0};
+    call_list calls = {};
     bool in_call = false;
     if (all.count)
         qsort(all.at, all.count, sizeof *all.at, by_start);
     LIST_EACH(launch, &all) {
         if (is_marker(launch, "call_starts")) {
-            LIST_ADD(&calls, (launch_list){0});
+            LIST_ADD(&calls, (launch_list){});
             in_call = true;
             reserve = launch->local_memory;
         } else if (is_marker(launch, "call_ends")) {
@@ -221,16 +219,14 @@ call_list cupti_take_calls(unsigned threads)
     return calls;
 }
 #else
-int cupti_record(bool on)
+int cupti_record(bool)
 {
-    (void)on;
     return fail("assay was built without CUPTI's headers");
 }
 
-call_list cupti_take_calls(unsigned threads)
+call_list cupti_take_calls(unsigned)
 {
-    (void)threads;
-    return (call_list){0};
+    return (call_list){};
 }
 
 bool cupti_saw_one_stream(void)

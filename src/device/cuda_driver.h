@@ -27,7 +27,7 @@ static inline int driver_find(const char *name, void *function)
 /* Calls a function of the driver, and fails like CUDA(). Its error numbers are the runtime's. */
 #define DRIVER(name, ...)                                                                       \
     __extension__({                                                                             \
-        __typeof__(name) *function;                                                             \
+        typeof(name) *function;                                                                 \
         driver_find(#name, &function) || cuda_check((cudaError_t)function(__VA_ARGS__), #name); \
     })
 

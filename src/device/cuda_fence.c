@@ -4,7 +4,7 @@
 
 bool cuda_can_fence(int index)
 {
-    __typeof__(cuDeviceGetAttribute) *get;
+    typeof(cuDeviceGetAttribute) *get;
     int supported = 0;
     return driver_find("cuDeviceGetAttribute", &get) == 0 &&
            get(&supported, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, index) ==
@@ -12,9 +12,8 @@ bool cuda_can_fence(int index)
            supported;
 }
 
-void *cuda_fence(struct device *device)
+void *cuda_fence(struct device *)
 {
-    (void)device;
     CUmemAccessDesc access = {.location.type = CU_MEM_LOCATION_TYPE_DEVICE,
                               .flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     if (CUDA(cudaGetDevice(&access.location.id)))

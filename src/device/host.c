@@ -22,9 +22,8 @@ struct host {
     double waited, busy; /* ns of this process's threads, up to the call's start */
 };
 
-void *host_allocate(struct device *device, size_t size)
+void *host_allocate(struct device *, size_t size)
 {
-    (void)device;
     void *memory;
     int status = posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : 256, size + !size);
     if (status) {
@@ -37,15 +36,13 @@ void *host_allocate(struct device *device, size_t size)
     return memory;
 }
 
-static void release(struct device *device, void *memory)
+static void release(struct device *, void *memory)
 {
-    (void)device;
     free(memory);
 }
 
-static void *fence(struct device *device)
+static void *fence(struct device *)
 {
-    (void)device;
     uint8_t *all =
         mmap(NULL, (size_t)3 * FENCED_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (all != MAP_FAILED && mprotect(all + FENCED_SIZE, FENCED_SIZE, PROT_READ | PROT_WRITE) == 0)
@@ -80,9 +77,8 @@ static void copy_piece(void *context, size_t begin, size_t end)
     memcpy(transfer->to + begin, transfer->from + begin, end - begin);
 }
 
-static int copy(struct device *device, void *to, const void *from, size_t size)
+static int copy(struct device *, void *to, const void *from, size_t size)
 {
-    (void)device;
     if (to != from)
         in_pieces(size, copy_piece, &(struct transfer){to, from});
     return 0;
@@ -117,9 +113,8 @@ static void zero_piece(void *context, size_t begin, size_t end)
     memset((uint8_t *)context + begin, 0, end - begin);
 }
 
-int host_zero(struct device *device, void *memory, size_t size)
+int host_zero(struct device *, void *memory, size_t size)
 {
-    (void)device;
     in_pieces(size, zero_piece, memory);
     return 0;
 }
@@ -194,7 +189,7 @@ static void compare_piece(void *context, size_t begin, size_t end)
     const struct span *span = comparison->span;
     if (memcmp(span->data + begin, span->expected + begin, end - begin) == 0)
         return;
-    struct mismatch piece = {0};
+    struct mismatch piece = {};
 
     /* A variant may have left this thread in a mode that takes small numbers for zero. That stays
      * for the worker to find. */
@@ -283,9 +278,8 @@ static int mark(struct device *device, unsigned index, enum mark which)
     return 0;
 }
 
-static int nothing_is_queued(struct device *device)
+static int nothing_is_queued(struct device *)
 {
-    (void)device;
     return 0;
 }
 

@@ -34,7 +34,7 @@ static inline void calls_free(call_list *calls)
     LIST_EACH(call, calls)
         free(call->at);
     free(calls->at);
-    *calls = (call_list){0};
+    *calls = (call_list){};
 }
 
 #endif

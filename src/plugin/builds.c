@@ -80,9 +80,8 @@ static char *find(struct build *build)
     return NULL;
 }
 
-static int remove_each(const char *path, const struct stat *about, int kind, struct FTW *place)
+static int remove_each(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)about, (void)kind, (void)place;
     remove(path);
     return 0;
 }
@@ -144,7 +143,7 @@ static char *compile(struct build *build)
 
 int builds_get(struct plugin *plugin, const text_list *cards)
 {
-    struct build build = {0};
+    struct build build = {};
     char *cache = access(plugin->path, R_OK) && fail("%s", strerror(errno)) ? NULL
                   : recipe_make(&build.recipe, plugin->path, &plugin->options, cards)
                       ? NULL
@@ -190,8 +189,8 @@ static struct compiling start_compiling(struct plugin plugin, const text_list *c
 static char *error_in(int log)
 {
     char *path = text_format("/dev/fd/%d", log);
-    char *text = file_read(path, &(size_t){0});
-    text_list lines = {0};
+    char *text = file_read(path, &(size_t){});
+    text_list lines = {};
     text_split(&lines, text, '\n');
     const char *chosen = "";
     LIST_EACH(line, &lines)

@@ -37,7 +37,7 @@ static void add_file(struct depends *depends, const char *path)
 
 void depends_add_rule(struct depends *depends, const char *path)
 {
-    char *rule = file_read(path, &(size_t){0});
+    char *rule = file_read(path, &(size_t){});
     char *from = rule ? strchr(rule, ':') : NULL;
     if (!from)
         add_file(depends, "?"); /* no such file, so the build is never taken for current */
@@ -60,7 +60,7 @@ void depends_add_rule(struct depends *depends, const char *path)
 
 void depends_add_trace(struct depends *depends, const char *path)
 {
-    char *trace = file_read(path, &(size_t){0});
+    char *trace = file_read(path, &(size_t){});
     char *rest = trace;
     for (char *line; (line = strsep(&rest, "\n"));) {
         /* Linkers also write "-lm (PATH)", "(PATH)member.o" and "PATH(member.o)". */
@@ -90,7 +90,7 @@ bool depends_are_older(const struct depends *depends, struct timespec time)
 /* A file's status time moves with every change, even one that keeps its modification time. */
 void depends_stamp(char **text, const char *path)
 {
-    struct stat about = {0};
+    struct stat about = {};
     stat(path, &about);
     text_append(text, "%s %jd %jd.%ld\n", path, (intmax_t)about.st_size,
                 (intmax_t)about.st_ctim.tv_sec, about.st_ctim.tv_nsec);

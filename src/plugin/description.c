@@ -42,7 +42,7 @@ static void packet_variant(struct packet *packet, struct assay_variant *variant)
 struct packet description_write(const struct loaded *loaded)
 {
     const struct assay_module *module = loaded->added;
-    struct packet packet = {0};
+    struct packet packet = {};
     char *text = loaded->record ? must(json_dumps(loaded->record, JSON_COMPACT)) : NULL;
     packet_own_text(&packet, &text);
     free(text);

@@ -211,7 +211,7 @@ static double apply(char op, double a, double b, bool whole)
 double formula_value(const struct formula *formula, const double *variables, size_t type_size,
                      bool whole)
 {
-    double stack[FORMULA_STEPS] = {0};
+    double stack[FORMULA_STEPS] = {};
     size_t top = 0;
     for (const struct formula_step *step = formula->step; step < formula->step + formula->count;
          step++) {

@@ -127,15 +127,13 @@ static const char *declines(const struct assay_job *job)
 }
 
 /* Wraps the buffers in arrays, so that a timed call has nothing to do but call the function. */
-static int prepare(const struct assay_job *job, void **state)
+static int prepare(const struct assay_job *job, void **)
 {
-    (void)state;
     return tell("prepare", with_variant(job));
 }
 
-static int run(const struct assay_job *job)
+static int run(const struct assay_job *)
 {
-    (void)job;
     return bridge.run() ? tell("raised", NULL) : 0;
 }
 

@@ -20,7 +20,7 @@ static const struct assay_param *param_named(const struct assay_suite *suite, co
 
 static json_t *word_json(const char *words, int index)
 {
-    text_list all = {0};
+    text_list all = {};
     text_split(&all, words, ',');
     json_t *word = json_string(all.at[index]);
     text_list_free(&all);

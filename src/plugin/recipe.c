@@ -79,6 +79,20 @@ static int find_compiler(struct recipe *recipe, const struct tool *tool)
                       tool->program, tool->variable);
 }
 
+/* Where nvcc refused the default g++ as assay was configured, gives it the one that it took. */
+static void add_host_compiler(struct recipe *recipe)
+{
+    static const char *const choices[] = {"NVCC", "ASSAY_NVCCFLAGS", "NVCC_PREPEND_FLAGS",
+                                          "NVCC_APPEND_FLAGS"};
+    bool is_chosen = getenv("NVCC_CCBIN");
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        const char *words = getenv(choices[i]);
+        is_chosen |= words && (strstr(words, "-ccbin") || strstr(words, "--compiler-bindir"));
+    }
+    if (!is_chosen && access(BUILD_NVCC_HOST, X_OK) == 0)
+        LIST_ADD(&recipe->flags, text_copy("-ccbin=" BUILD_NVCC_HOST));
+}
+
 /* From Hopper on, the suffix admits the instructions that only that card has. */
 static void add_card(struct recipe *recipe, const char *capability)
 {
@@ -152,6 +166,7 @@ int recipe_make(struct recipe *recipe, const char *source, const text_list *opti
     if (recipe->language == LANGUAGE_CUDA) {
         for (size_t i = 0; i < cards->count + !cards->count; i++)
             add_card(recipe, cards->count ? cards->at[i] : CARD_WHERE_NONE);
+        add_host_compiler(recipe);
         add_toolkit(recipe);
     }
     char *headers = add_words(&recipe->flags, getenv(tool->flags_variable), tool->flags_variable)
@@ -182,7 +197,7 @@ static void add_programs(char **key, const char *const *names, size_t count)
 
 uint64_t recipe_key(const struct recipe *recipe)
 {
-    static const char *const helpers[] = {"gcc", "g++", "as", "ld"};
+    static const char *const helpers[] = {"gcc", "g++", "as", "ld", BUILD_NVCC_HOST};
     char *key = text_format("%s\n", recipe->source);
     summarise(&key, &recipe->compiler);
     summarise(&key, &recipe->flags);
@@ -210,7 +225,7 @@ uint64_t recipe_key(const struct recipe *recipe)
 /* Runs the compiler with these arguments, which it takes, and its standard output in a file. */
 static int call_compiler(const struct recipe *recipe, text_list arguments, const char *output)
 {
-    LIST(char *) command = {0};
+    LIST(char *) command = {};
     LIST_EACH(word, &recipe->compiler)
         LIST_ADD(&command, *word);
     LIST_EACH(word, &arguments)
@@ -239,9 +254,9 @@ static int call_compiler(const struct recipe *recipe, text_list arguments, const
 /* The first line that it prints, or the one with nvcc's release. */
 static char *ask_version(const struct recipe *recipe, const char *output)
 {
-    text_list arguments = {0};
+    text_list arguments = {};
     LIST_ADD(&arguments, text_copy("--version"));
-    char *text = call_compiler(recipe, arguments, output) ? NULL : file_read(output, &(size_t){0});
+    char *text = call_compiler(recipe, arguments, output) ? NULL : file_read(output, &(size_t){});
     if (!text)
         return NULL;
     const char *release = strstr(text, ", release ");
@@ -294,7 +309,7 @@ static char *run_in(const struct recipe *recipe, const char *folder, struct depe
     char *rule = text_format("%s/rule", folder);
     char *output = text_format("%s/output", folder);
     char *own = text_format("-MD -MF %s -o %s/plugin.so -Xlinker --trace", rule, folder);
-    text_list arguments = {0};
+    text_list arguments = {};
     int status = 0;
     text_split(&arguments, own, ' ');
     if (recipe->language == LANGUAGE_CUDA) {

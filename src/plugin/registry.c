@@ -149,7 +149,7 @@ int registry_load(struct registry *registry, const char *path, const text_list *
 
 int registry_open(struct registry *registry, const text_list *plugins)
 {
-    *registry = (struct registry){0};
+    *registry = (struct registry){};
     for (const struct assay_module *const *module = builtin_modules; *module; module++) {
         if (add_module(registry, *module))
             return -1;
@@ -163,7 +163,7 @@ int registry_open(struct registry *registry, const text_list *plugins)
             words.count++;
             continue;
         }
-        struct loaded loaded = {0};
+        struct loaded loaded = {};
         const int status = registry_load(registry, *path, &words, &loaded);
         json_decref(loaded.record);
         words = (text_list){path + 1, 0};

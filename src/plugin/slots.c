@@ -27,7 +27,7 @@ static int check_values(const struct assay_param *param)
         return fail("%s has no multiple of its step between its min and max", param->name);
     if (param->min > param->max)
         return fail("%s has a min above its max", param->name);
-    text_list words = {0};
+    text_list words = {};
     text_split(&words, param->words, ',');
     int status = 0;
     for (size_t i = 0; i < words.count && !status; i++) {
@@ -60,7 +60,7 @@ static int add_param(struct suite *suite, const struct assay_param *param)
         *preset = param_double(fmin(fmax(0, param->lowest), param->highest));
     suite->axes |= (unsigned)param->axis << (suite->slots - 1);
 
-    value_list others = {0};
+    value_list others = {};
     bool malformed = (param->preset && param_parse(param, param->preset, preset)) ||
                      param_parse_list(param, param->awkward, &others) ||
                      param_parse_list(param, param->with_input, &others);
@@ -97,7 +97,7 @@ static void take_axes(struct own *own, const struct signature *signature)
 
 static int take_types(struct own *own, const char *types)
 {
-    text_list names = {0};
+    text_list names = {};
     text_split(&names, types, ',');
     int status = own->count < ASSAY_MAX_PARAMS
                      ? 0

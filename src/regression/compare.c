@@ -113,8 +113,8 @@ static void compare_row(struct comparison *comparison, const struct row *row)
 static void compare_absent(struct comparison *comparison)
 {
     const struct report *report = comparison->report;
-    struct groups failed = {0};
-    struct groups skipped = {0};
+    struct groups failed = {};
+    struct groups skipped = {};
     LIST_EACH(skip, &report->skipped)
         groups_add(&skipped, skip->name, skip->message);
     LIST_EACH(failure, &report->failures) {
@@ -233,7 +233,7 @@ static const char *why_unproven(const struct comparison *comparison, size_t new_
 static void decide(struct comparison *comparison)
 {
     struct outcome *outcome = &comparison->outcome;
-    size_t counts[VERDICT_COUNT] = {0};
+    size_t counts[VERDICT_COUNT] = {};
     LIST_EACH(assessment, &outcome->assessments)
         counts[assessment->verdict] += assessment->counts;
 

@@ -2,8 +2,6 @@
 #ifndef REGRESSION_COMPARE_H
 #define REGRESSION_COMPARE_H
 
-#include <stdbool.h>
-
 #include "regression/series.h"
 #include "report/report.h"
 

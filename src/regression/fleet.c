@@ -149,7 +149,7 @@ static void add_outliers(struct fleet *fleet, const struct card *card)
 
 int fleet_survey(struct fleet *fleet, struct archive *archive)
 {
-    struct survey survey = {0};
+    struct survey survey = {};
     int status = 0;
     for (size_t i = archive->count; i-- && !status;)
         status = add_report(&survey, &archive->at[i]);
@@ -158,7 +158,7 @@ int fleet_survey(struct fleet *fleet, struct archive *archive)
         LIST_EACH(result, &results->members)
             free((void *)*result);
     }
-    *fleet = (struct fleet){0};
+    *fleet = (struct fleet){};
     LIST_EACH(group, &survey.cards) {
         struct card *card = (struct card *)group->members.at[0];
         add_outliers(fleet, card);

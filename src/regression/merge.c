@@ -24,7 +24,7 @@ static int claim(struct groups *owners, struct groups *workloads, const char *na
 
 static int check_cases(struct groups *owners, const struct report *shard)
 {
-    struct groups workloads = {0};
+    struct groups workloads = {};
     int status = 0;
     LIST_EACH(row, &shard->rows)
         status = status ? status : claim(owners, &workloads, row->name, shard);
@@ -193,7 +193,7 @@ static json_t *merged_root(const struct report *const *shards, size_t count)
 int merge_shards(struct report *merged, const struct report *shards, size_t count)
 {
     const struct report **ordered = must(calloc(count, sizeof(const struct report *)));
-    struct groups owners = {0};
+    struct groups owners = {};
     int status = 0;
     for (size_t i = 0; !status && i < count; i++) {
         ordered[i] = &shards[i];

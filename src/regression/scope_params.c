@@ -26,7 +26,7 @@ static struct given *find(const given_list *options, const char *key)
 
 given_list scope_params_read(text_list texts)
 {
-    given_list options = {0};
+    given_list options = {};
     LIST_EACH(text, &texts) {
         const char *equals = strchr(*text, '=');
         text_list keys = settings_keys(*text);
@@ -50,7 +50,7 @@ void scope_params_free(given_list *options)
         text_list_free(&option->values);
     }
     free(options->at);
-    *options = (given_list){0};
+    *options = (given_list){};
 }
 
 /* The case whose coverage is in question. `now` and `before` hold the workloads of its suite in the
@@ -134,7 +134,7 @@ static bool gives_default(const struct question *question, const struct given *o
 /* Whether one value of the option is the case's for all of its keys. */
 static bool gives_own_value(const struct question *question, const struct given *option)
 {
-    text_list own = {0};
+    text_list own = {};
     LIST_EACH(key, &option->keys) {
         char *value = name_value(question->name, *key);
         name_expand_values(&own, value);

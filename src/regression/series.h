@@ -3,7 +3,6 @@
 #ifndef REGRESSION_SERIES_H
 #define REGRESSION_SERIES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* The least change that counts. A change must exceed both floors. */

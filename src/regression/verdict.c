@@ -35,7 +35,7 @@ struct baseline {
 /* The figure at an offset in each reading, where there is one. */
 static number_list figures_at(const struct past_case *past, size_t offset)
 {
-    number_list figures = {0};
+    number_list figures = {};
     LIST_EACH(reading, &past->readings) {
         const float figure = *(const float *)((const char *)*reading + offset);
         if (figure > 0)
@@ -81,8 +81,8 @@ static struct baseline baseline_of(const struct past_case *past, const struct ro
     baseline.mean = level_of(&baseline.means);
     baseline.noise = series_noise(baseline.times.at, baseline.times.count);
     /* A short ceiling jitters like any short kernel, which says nothing about the card. */
-    baseline.ceiling_jitter = series_margin(baseline.ceiling_time, 0,
-                                            series_floors(true, (struct floors){0}, timer_step));
+    baseline.ceiling_jitter =
+        series_margin(baseline.ceiling_time, 0, series_floors(true, (struct floors){}, timer_step));
     /* CPU samples scatter where a case shares a cache with the neighbours, and then so do runs. */
     if (!row->on_gpu && chosen.relative <= 0)
         baseline.floors.relative =

@@ -142,7 +142,7 @@ static void add_keys(struct groups *keys, const char *name, const char *packed)
 /* Of every parameter but size, in the order in which they first come. */
 static text_list keys_of(const struct archive *archive)
 {
-    struct groups found = {0};
+    struct groups found = {};
     LIST_EACH(stored, archive) {
         LIST_EACH(row, &stored->report.rows)
             add_keys(&found, row->name, row->params);
@@ -151,7 +151,7 @@ static text_list keys_of(const struct archive *archive)
         LIST_EACH(skip, &stored->report.skipped)
             add_keys(&found, skip->name, "");
     }
-    text_list keys = {0};
+    text_list keys = {};
     LIST_EACH(key, &found)
         LIST_ADD(&keys, text_copy(key->key));
     groups_free(&found);
@@ -161,7 +161,7 @@ static text_list keys_of(const struct archive *archive)
 /* A parameter that is named like one of the fixed columns gets a prefix. */
 static void put_heading(FILE *out, const text_list *keys)
 {
-    text_list fixed = {0};
+    text_list fixed = {};
     text_split(&fixed, heading, ',');
     fputs(heading, out);
     LIST_EACH(key, keys) {

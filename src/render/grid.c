@@ -9,7 +9,7 @@ enum { MAX_WIDTH = 100 };
 
 void grid_line(struct grid *grid)
 {
-    LIST_ADD(&grid->lines, (cell_list){0});
+    LIST_ADD(&grid->lines, (cell_list){});
 }
 
 struct cell *grid_text(struct grid *grid, const char *format, ...)
@@ -32,7 +32,7 @@ struct cell *grid_figure(struct grid *grid, struct number_text figure)
 
 void grid_heading(struct grid *grid, const char *titles)
 {
-    text_list pieces = {0};
+    text_list pieces = {};
     text_split(&pieces, titles, ',');
     grid_line(grid);
     LIST_EACH(title, &pieces) {
@@ -122,5 +122,5 @@ void grid_free(struct grid *grid)
         free(line->at);
     }
     free(grid->lines.at);
-    *grid = (struct grid){0};
+    *grid = (struct grid){};
 }

@@ -3,7 +3,6 @@
 #ifndef RENDER_GRID_H
 #define RENDER_GRID_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/list.h"

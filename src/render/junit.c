@@ -40,7 +40,7 @@ static void put_attribute(FILE *out, const char *name, const char *value)
 
 static void suite_open(struct suite *suite)
 {
-    *suite = (struct suite){0};
+    *suite = (struct suite){};
     suite->out = must(open_memstream(&suite->text, &suite->size));
 }
 
@@ -105,7 +105,7 @@ static void suite_close(struct suite *suite, FILE *out, const char *name, const 
 /* Adds the cases that make a regression, and lists them. */
 static struct groups add_regressions(struct suite *suite, const struct outcome *outcome)
 {
-    struct groups regressed = {0};
+    struct groups regressed = {};
     if (outcome->accepted || outcome->code == EXIT_TROUBLE)
         return regressed;
     LIST_EACH(assessment, &outcome->assessments) {

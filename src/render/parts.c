@@ -12,7 +12,7 @@
 
 struct groups parts_suites(const struct report *report)
 {
-    struct groups suites = {0};
+    struct groups suites = {};
     LIST_EACH(row, &report->rows)
         groups_add(&suites, row->suite, row);
     return suites;
@@ -44,20 +44,20 @@ static char *remark_key(const struct remark *remark)
 
 struct grid parts_remarks(const struct report *report)
 {
-    LIST(struct remark) remarks = {0};
+    LIST(struct remark) remarks = {};
     LIST_EACH(row, &report->rows)
         LIST_EACH(note, &row->notes)
             LIST_ADD(&remarks, (struct remark){"note", row->name, *note});
     LIST_EACH(skip, &report->skipped)
         LIST_ADD(&remarks, (struct remark){"skipped", skip->name, skip->message});
 
-    struct groups alike = {0};
+    struct groups alike = {};
     LIST_EACH(remark, &remarks) {
         char *key = remark_key(remark);
         groups_add(&alike, key, remark);
         free(key);
     }
-    struct grid grid = {0};
+    struct grid grid = {};
     if (alike.count)
         grid_heading(&grid, "remark,cases,text");
     LIST_EACH(group, &alike) {
@@ -94,7 +94,7 @@ struct headline parts_headline(const struct report *report)
 
 struct grid parts_failures(const struct report *report)
 {
-    struct grid grid = {0};
+    struct grid grid = {};
     if (report->failures.count)
         grid_heading(&grid, "failure,case,message,replay");
     LIST_EACH(failure, &report->failures) {
@@ -109,7 +109,7 @@ struct grid parts_failures(const struct report *report)
 
 struct grid parts_differences(const struct report *report)
 {
-    struct grid grid = {0};
+    struct grid grid = {};
     if (report->outcome.differences.count)
         grid_heading(&grid, "changed since the baseline");
     LIST_EACH(difference, &report->outcome.differences) {
@@ -128,7 +128,7 @@ static void add_fact(void *grid, const char *title, const char *text)
 
 struct grid parts_context(const struct report *report)
 {
-    struct grid grid = {0};
+    struct grid grid = {};
     grid_heading(&grid, "context,value");
     context_each_fact(report->context, add_fact, &grid);
     return grid;
@@ -176,7 +176,7 @@ struct grid parts_cases(const struct group *rows)
     bool kernels = false;
     LIST_EACH(row, &rows->members)
         kernels |= parts_kernel_time(*row) > 0;
-    struct grid grid = {0};
+    struct grid grid = {};
     char *titles =
         text_format("workload,variant,>time,%s>GB/s,%s%s%s>speed-up,>of ceiling,>over peer",
                     kernels ? ">kernel," : "", most_flops ? ">" : "", most_flops ? unit.name : "",

@@ -28,7 +28,7 @@ struct grid podium_places(const struct group *workload)
     bool on_gpu = false;
     LIST_EACH(row, &workload->members)
         on_gpu |= ((const struct row *)*row)->kernel_time > 0;
-    struct grid grid = {0};
+    struct grid grid = {};
     grid_heading(&grid, on_gpu ? ">rank,candidate,>time,>kernel,>GB/s,>ratio,interval"
                                : ">rank,candidate,>time,>GB/s,>ratio,interval");
     LIST_EACH(member, &workload->members) {
@@ -72,7 +72,7 @@ static void add_winner(struct grid *grid, const struct group *workload)
 
 struct grid podium_winners(const struct report *report)
 {
-    struct grid grid = {0};
+    struct grid grid = {};
     struct groups suites = parts_suites(report);
     if (ranking_is_in(report))
         grid_heading(&grid, "workload,fastest,lead");
@@ -96,7 +96,7 @@ struct grid podium_winners(const struct report *report)
 
 struct grid podium_commands(const struct report *report)
 {
-    struct grid grid = {0};
+    struct grid grid = {};
     LIST_EACH(row, &report->rows) {
         if (!*row->command)
             continue;

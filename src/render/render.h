@@ -2,7 +2,6 @@
 #ifndef RENDER_RENDER_H
 #define RENDER_RENDER_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "report/report.h"

@@ -20,7 +20,7 @@ static double intensity_of(const struct row *row)
 
 static struct roof roof_of(const struct group *chart)
 {
-    struct roof roof = {0};
+    struct roof roof = {};
     LIST_EACH(member, &chart->members) {
         const struct row *row = ((const struct point *)*member)->row;
         roof.peak = fmax(roof.peak, row->peak_flops_per_second);
@@ -124,9 +124,8 @@ static void put_chart(struct plot *plot, const struct points *points, const stru
     plot_close(plot);
 }
 
-static bool is_number(const struct param *param, const void *unused)
+static bool is_number(const struct param *param, const void *)
 {
-    (void)unused;
     return param->decimal;
 }
 

@@ -10,7 +10,7 @@ static const char *value_of(const struct param *param)
 
 static void sort_keys(struct points *points)
 {
-    struct groups keys = {0};
+    struct groups keys = {};
     LIST_EACH(point, points)
         LIST_EACH(param, &point->params)
             groups_add(&keys, param->key, param);
@@ -29,7 +29,7 @@ static void sort_keys(struct points *points)
 
 struct points points_of(const struct group *rows)
 {
-    struct points points = {0};
+    struct points points = {};
     LIST_EACH(member, &rows->members) {
         const struct row *row = *member;
         if (row->bytes_per_second <= 0)
@@ -56,7 +56,7 @@ struct groups points_grouped(const struct points *points,
                              bool (*varies)(const struct param *param, const void *context),
                              const void *context)
 {
-    struct groups groups = {0};
+    struct groups groups = {};
     LIST_EACH(point, points) {
         char *title = text_copy("");
         LIST_EACH(key, &points->shown) {
@@ -82,7 +82,7 @@ struct groups swept_charts(const struct points *points, const text_list *keys)
 
 struct groups points_by_workload(const struct points *points)
 {
-    return swept_charts(points, &(text_list){0});
+    return swept_charts(points, &(text_list){});
 }
 
 /* Whether both keys hold the same number in every point. */
@@ -107,14 +107,14 @@ static size_t count_charts(const struct points *points, const text_list *keys)
 
 text_list swept_keys(const struct points *points)
 {
-    text_list best = {0};
+    text_list best = {};
     if (!points->count)
         return best;
     /* A chart must hold more than one and a half workloads on average. */
     size_t fewest = (2 * count_charts(points, &best) + 2) / 3;
     const param_list *params = &points->at[0].params;
     LIST_EACH(param, params) {
-        text_list keys = {0};
+        text_list keys = {};
         LIST_EACH(other, params)
             if (groups_find(&points->varying, param->key) &&
                 move_together(points, param->key, other->key))

@@ -111,11 +111,11 @@ static void flush_band(FILE *out, const char *suite, struct band *band, bool col
 {
     if (!band->count)
         return;
-    struct groups workloads = {0};
+    struct groups workloads = {};
     for (size_t i = 0; i < band->count; i++)
         LIST_EACH(row, &band->lanes[i].variant->members)
             groups_add(&workloads, name_settings(((const struct row *)*row)->name), *row);
-    struct grid grid = {0};
+    struct grid grid = {};
     add_headings(&grid, suite, band);
     LIST_EACH(workload, &workloads)
         add_workload(&grid, workload, band);
@@ -123,18 +123,18 @@ static void flush_band(FILE *out, const char *suite, struct band *band, bool col
     grid_print(out, &grid, 1, colour);
     grid_free(&grid);
     groups_free(&workloads);
-    *band = (struct band){0};
+    *band = (struct band){};
 }
 
 static void print_side(FILE *out, const struct group *suite, bool on_gpu, bool colour)
 {
-    struct groups variants = {0};
+    struct groups variants = {};
     struct group side = parts_side(suite, on_gpu);
     const struct rate_unit flops = figure_flops_unit(parts_most_flops(&side));
     LIST_EACH(row, &side.members)
         groups_add(&variants, ((const struct row *)*row)->variant, *row);
     free(side.members.at);
-    struct band band = {0};
+    struct band band = {};
     LIST_EACH(variant, &variants) {
         struct lane lane = lane_of(variant, flops);
         if (band.cells + lane.count > BAND_CELLS || band.count == BAND_CELLS)
@@ -148,7 +148,7 @@ static void print_side(FILE *out, const struct group *suite, bool on_gpu, bool c
 
 static void print_legend(FILE *out, const struct report *report, bool colour)
 {
-    struct group all = {0};
+    struct group all = {};
     bool speedups = false;
     bool peers = false;
     bool kernels = false;

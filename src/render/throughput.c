@@ -57,7 +57,7 @@ static int by_x(const void *first, const void *second)
 static vertex_list curve_of(const struct drawing *drawing, const struct group *chart,
                             const char *variant)
 {
-    vertex_list curve = {0};
+    vertex_list curve = {};
     LIST_EACH(member, &chart->members) {
         const struct point *point = *member;
         if (!variant || strcmp(point->row->variant, variant) == 0)
@@ -91,7 +91,7 @@ static double widest_gap(struct scale scale, const vertex_list *curve)
 static struct scale x_scale(const struct drawing *drawing)
 {
     vertex_list values = curve_of(drawing, &drawing->all, NULL);
-    struct scale scale = {0};
+    struct scale scale = {};
     if (values.count)
         scale = (struct scale){values.at[0].x, values.at[values.count - 1].x, false};
     const struct scale logarithmic = {scale.least, scale.most, true};

@@ -26,7 +26,7 @@ static enum tone tone_of(const struct assessment *assessment)
 
 struct grid verdicts_grid(const struct outcome *outcome, enum verdict worst, enum verdict mildest)
 {
-    struct grid grid = {0};
+    struct grid grid = {};
     LIST_EACH(assessment, &outcome->assessments) {
         if (assessment->verdict < worst || assessment->verdict > mildest)
             continue;

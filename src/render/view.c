@@ -32,7 +32,7 @@ static bool superseded(const struct report *report, const report_list *newer)
 static void choose_reports(struct view *view)
 {
     const struct archive *archive = view->archive;
-    report_list newest = {0};
+    report_list newest = {};
     for (size_t i = archive->count; i--;)
         if (!superseded(&archive->at[i].report, &newest))
             LIST_ADD(&newest, &archive->at[i].report);
@@ -69,7 +69,7 @@ static void add_time(struct view *view, const struct report *report, const struc
     groups_add(&view->cases, key, report);
     if (view->cases.count > known) {
         view->trends = list_make_room(view->trends, known, sizeof *view->trends);
-        view->trends[known] = (struct trend){0};
+        view->trends[known] = (struct trend){};
     }
     const struct group *runs = groups_find(&view->cases, key);
     struct trend *trend = &view->trends[runs - view->cases.at];
@@ -90,7 +90,7 @@ static int finish_trend(struct trend *trend, const char *key, struct archive *ar
     free(name);
     trend->steps = must(calloc(trend->count, sizeof *trend->steps));
     series_steps(trend->times, trend->count,
-                 series_floors(trend->last->on_gpu, (struct floors){0}, trend->last->timer_step),
+                 series_floors(trend->last->on_gpu, (struct floors){}, trend->last->timer_step),
                  trend->steps);
     return 0;
 }
@@ -199,7 +199,7 @@ struct grid view_steps(const struct view *view)
                 *event = (struct event){event->cases, ratio, trend->last};
         }
     }
-    struct grid grid = {0};
+    struct grid grid = {};
     for (size_t i = archive->count; i-- && grid.lines.count <= MAX_STEPS;)
         for (size_t way = 0; way < 2; way++)
             if (events[i][way].cases)
@@ -226,7 +226,7 @@ char *view_outlier_evidence(const struct outlier *outlier)
 
 struct grid view_outliers(const struct view *view)
 {
-    struct grid grid = {0};
+    struct grid grid = {};
     if (view->fleet.outliers.count)
         grid_heading(&grid, "card is,host,UUID,evidence");
     LIST_EACH(outlier, &view->fleet.outliers) {
@@ -243,7 +243,7 @@ struct grid view_outliers(const struct view *view)
 
 struct grid view_runs(const struct view *view)
 {
-    struct grid grid = {0};
+    struct grid grid = {};
     if (view->archive->count == view->newest.count)
         return grid;
     grid_heading(&grid, "run,host,label,verdict");

@@ -24,7 +24,7 @@ bool archive_holds(const struct archive *archive, const char *path)
 
 static void add_file(struct archive *archive, const char *path, bool named)
 {
-    struct stat about = {0};
+    struct stat about = {};
     bool exists = stat(path, &about) == 0;
     struct stored *known = exists ? find(archive, &about) : NULL;
     if (known)
@@ -174,5 +174,5 @@ void archive_free(struct archive *archive)
     groups_free(&archive->texts);
     json_decref(archive->selections);
     free(archive->at);
-    *archive = (struct archive){0};
+    *archive = (struct archive){};
 }

@@ -75,8 +75,8 @@ static bool is_ranking(const struct stored *stored)
  * are marked by_hand, and so is any ranking, whose candidates no night will run. */
 static void mark_runs_by_hand(struct archive *archive)
 {
-    stored_list begun = {0};
-    stored_list first_nights = {0};
+    stored_list begun = {};
+    stored_list first_nights = {};
     LIST_EACH(stored, archive) {
         if (report_may_join(&stored->report) && !is_ranking(stored) && !find_model(&begun, stored))
             LIST_ADD(&begun, stored);

@@ -57,7 +57,7 @@ int context_check(const json_t *context)
 struct number_text context_date(time_t when)
 {
     struct number_text date;
-    strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&when, &(struct tm){0}));
+    strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&when, &(struct tm){}));
     return date;
 }
 
@@ -158,7 +158,7 @@ static char *describe(const json_t *value)
 {
     if (!json_is_array(value) && !json_is_object(value))
         return describe_scalar(value);
-    text_list parts = {0};
+    text_list parts = {};
     for (size_t i = 0; i < json_array_size(value); i++)
         LIST_ADD(&parts, describe_scalar(json_array_get(value, i)));
     if (json_is_array(value))
@@ -184,7 +184,7 @@ char *context_label(const json_t *context)
 static char *digests_of(const json_t *context, const char *key)
 {
     const json_t *files = json_object_get(context, key);
-    text_list digests = {0};
+    text_list digests = {};
     for (size_t i = 0; i < json_array_size(files); i++)
         LIST_ADD(&digests, text_copy(member_text(json_array_get(files, i), "digest")));
     return joined(sorted(&digests), " ");
@@ -242,7 +242,7 @@ const char *context_mismatch(const json_t *a, const json_t *b)
 /* A file that a run read, or an array of them: "mine.so 0123456789abcdef". */
 static char *describe_files(const json_t *value)
 {
-    text_list files = {0};
+    text_list files = {};
     const size_t count = json_is_object(value) ? 1 : json_array_size(value);
     for (size_t i = 0; i < count; i++) {
         const json_t *file = json_is_object(value) ? value : json_array_get(value, i);
@@ -305,7 +305,7 @@ void context_each_fact(const json_t *context,
 
 text_list context_differences(const json_t *before, const json_t *after)
 {
-    text_list differences = {0};
+    text_list differences = {};
     for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
         if (!(fact->traits & MOVES_TIMES) ||
             (fact->traits & RECENT &&

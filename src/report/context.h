@@ -4,7 +4,6 @@
 #define REPORT_CONTEXT_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 

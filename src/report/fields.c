@@ -56,7 +56,7 @@ char *fields_text(struct fields *fields, const char *key, const char *otherwise)
 text_list fields_texts(struct fields *fields, const char *key)
 {
     const json_t *array = fields_get(fields, key, JSON_ARRAY);
-    text_list texts = {0};
+    text_list texts = {};
     for (size_t i = 0; i < json_array_size(array); i++) {
         const char *text = json_string_value(json_array_get(array, i));
         if (text)

@@ -4,7 +4,6 @@
 #define REPORT_FIELDS_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
 #include "base/text.h"
 

@@ -29,5 +29,5 @@ void groups_free(struct groups *groups)
     }
     free(groups->at);
     json_decref(groups->index);
-    *groups = (struct groups){0};
+    *groups = (struct groups){};
 }

@@ -24,7 +24,7 @@ static json_t *reals_json(const double *values, size_t count)
 
 static json_t *notes_json(const char *lines)
 {
-    text_list notes = {0};
+    text_list notes = {};
     json_t *array = json_array();
     text_split(&notes, lines, '\n');
     LIST_EACH(note, &notes)

@@ -49,7 +49,7 @@ static int read_assessment(struct outcome *outcome, const json_t *object)
 
 int outcome_read(struct outcome *outcome, const json_t *gate)
 {
-    *outcome = (struct outcome){0};
+    *outcome = (struct outcome){};
     if (!gate)
         return 0;
     struct fields fields = fields_of(gate);
@@ -103,7 +103,7 @@ void outcome_free(struct outcome *outcome)
     outcome_drop_assessments(outcome);
     free(outcome->summary);
     text_list_free(&outcome->differences);
-    *outcome = (struct outcome){0};
+    *outcome = (struct outcome){};
 }
 
 double assessment_ratio(const struct assessment *assessment)

@@ -3,7 +3,6 @@
 #define REPORT_OUTCOME_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
 #include "base/text.h"
 

@@ -61,7 +61,7 @@ static int by_key(const void *a, const void *b)
 
 param_list params_of(const char *name, const char *packed)
 {
-    param_list params = {0};
+    param_list params = {};
     text_list keys = name_keys(name);
     for (size_t i = 0; i < keys.count && i < MOST_PARAMS; i++) {
         char *spelling = name_value(name, keys.at[i]);
@@ -71,7 +71,7 @@ param_list params_of(const char *name, const char *packed)
     text_list_free(&keys);
 
     const size_t named = params.count;
-    text_list lines = {0};
+    text_list lines = {};
     text_split(&lines, packed, '\n');
     for (size_t i = 0; i + 1 < lines.count; i += 2)
         add(&params, lines.at[i], lines.at[i + 1], false);
@@ -89,5 +89,5 @@ void params_free(param_list *params)
         free(param->decimal);
     }
     free(params->at);
-    *params = (param_list){0};
+    *params = (param_list){};
 }

@@ -24,7 +24,7 @@ static int by_place(const void *a, const void *b)
 
 struct groups ranking_workloads(const struct report *report, const char *suite)
 {
-    struct groups workloads = {0};
+    struct groups workloads = {};
     LIST_EACH(row, &report->rows) {
         if (row->rank <= 0 || strcmp(row->suite, suite) != 0)
             continue;
@@ -39,7 +39,7 @@ struct groups ranking_workloads(const struct report *report, const char *suite)
 
 const struct row *ranking_overall(const struct groups *workloads, double *mean)
 {
-    struct groups variants = {0};
+    struct groups variants = {};
     LIST_EACH(workload, workloads) {
         LIST_EACH(row, &workload->members)
             groups_add(&variants, ((const struct row *)*row)->variant, *row);

@@ -256,7 +256,7 @@ static void free_untimed_list(untimed_list *cases)
         text_list_free(&untimed->traceback);
     }
     free(cases->at);
-    *cases = (untimed_list){0};
+    *cases = (untimed_list){};
 }
 
 static void free_rows(struct report *report)
@@ -311,5 +311,5 @@ void report_free(struct report *report)
     outcome_free(&report->outcome);
     free(report->name);
     json_decref(report->root);
-    *report = (struct report){0};
+    *report = (struct report){};
 }

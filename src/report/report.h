@@ -6,7 +6,6 @@
 #define REPORT_REPORT_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/text.h"

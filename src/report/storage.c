@@ -52,7 +52,7 @@ static json_t *parse(FILE *in)
 {
     struct source source = {.in = in};
     struct stat about;
-    json_error_t error = {0};
+    json_error_t error = {};
     json_t *root = NULL;
     if (fstat(fileno(in), &about) == 0 && about.st_size > MAX_BYTES)
         source.bytes = (size_t)about.st_size;
@@ -79,7 +79,7 @@ static json_t *parse(FILE *in)
 
 int report_load(struct report *report, const char *path)
 {
-    *report = (struct report){0};
+    *report = (struct report){};
     FILE *in = fopen(path, "re");
     if (!in)
         return fail("cannot read the report '%s': %s", path, strerror(errno));
@@ -165,7 +165,7 @@ int report_save(const struct report *report, const char *path)
 bool report_peek(struct report *report, const char *path)
 {
     struct stat about;
-    *report = (struct report){0};
+    *report = (struct report){};
     return stat(path, &about) == 0 && S_ISREG(about.st_mode) && report_load(report, path) == 0;
 }
 
@@ -188,7 +188,7 @@ static char *dated_name(const char *target, const struct report *report)
 
 int report_save_new(const struct report *report, const char *path, bool keeps_any, char **kept_as)
 {
-    struct report earlier = {0};
+    struct report earlier = {};
     char *target = file_target(path);
     bool keeps =
         target && report_peek(&earlier, target) && (keeps_any || report_is_night(&earlier));

@@ -60,7 +60,7 @@ static bool check_case(const struct ahead *ahead, struct session *session, int f
     if (session_ask_plainly(session, selected, variant, ahead->order_for(ahead->context, selected),
                             &answer))
         return false;
-    struct packet packet = {0};
+    struct packet packet = {};
     packet_answer(&packet, &answer);
     const struct entry entry = {selected, variant, packet.size};
     const bool goes_on = !file_write_all(file, &entry, sizeof entry) &&
@@ -71,7 +71,7 @@ static bool check_case(const struct ahead *ahead, struct session *session, int f
     return goes_on;
 }
 
-static _Noreturn void check_suite(const struct ahead *ahead, const struct ahead_suite *own)
+[[noreturn]] static void check_suite(const struct ahead *ahead, const struct ahead_suite *own)
 {
     struct session *session = ahead->session;
     session->link.gpu = -1;

@@ -14,12 +14,12 @@
 static char *memo_path(int device)
 {
     static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
-    char *key = file_read("/proc/sys/kernel/random/boot_id", &(size_t){0});
+    char *key = file_read("/proc/sys/kernel/random/boot_id", &(size_t){});
     char *cache = key ? place_of_cache() : NULL;
     text_append(&key, "%d\n", device);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         text_append(&key, "%s\n", getenv(variables[i]) ? getenv(variables[i]) : "unset");
-    glob_t files = {0};
+    glob_t files = {};
     glob("/dev/nvidia[0-9]*", 0, NULL, &files);
     for (size_t i = 0; i < files.gl_pathc; i++)
         text_append(&key, "%s\n", files.gl_pathv[i]);
@@ -34,7 +34,7 @@ static char *memo_path(int device)
 
 static text_list ask_gpus(int device)
 {
-    text_list cards = {0};
+    text_list cards = {};
     const int first = device < 0 ? 0 : device;
     for (int gpu = first, end = first + 1; gpu < end; gpu++) {
         struct link link = {.gpu = gpu};
@@ -58,11 +58,11 @@ static int write_cards(FILE *out, const void *what)
 
 text_list cards_for(int device)
 {
-    text_list cards = {0};
+    text_list cards = {};
     if (device == DEVICE_NONE)
         return cards;
     char *path = memo_path(device == DEVICE_AUTO ? 0 : device);
-    char *memo = path ? file_read(path, &(size_t){0}) : NULL;
+    char *memo = path ? file_read(path, &(size_t){}) : NULL;
     if (memo)
         text_split(&cards, memo, ' ');
     else if ((cards = ask_gpus(device)).count && path)

@@ -48,7 +48,7 @@ char *counters_metrics(void)
 /* ncu puts every field in quotes. */
 static text_list fields_in(const char *line)
 {
-    text_list fields = {0};
+    text_list fields = {};
     while (*line == '"') {
         const char *end = strstr(++line, "\",");
         end = end ? end : strrchr(line, '"');
@@ -103,9 +103,9 @@ static void add_line(kernel_list *kernels, const text_list *heading, const text_
 
 static kernel_list kernels_in(const char *csv)
 {
-    kernel_list kernels = {0};
-    text_list lines = {0};
-    text_list heading = {0};
+    kernel_list kernels = {};
+    text_list lines = {};
+    text_list heading = {};
     text_split(&lines, csv, '\n');
     LIST_EACH(line, &lines) {
         text_list fields = fields_in(*line);

@@ -2,8 +2,6 @@
 #ifndef SUPERVISOR_INTERRUPT_H
 #define SUPERVISOR_INTERRUPT_H
 
-#include <stdbool.h>
-
 void interrupt_defer(void);
 bool interrupt_pending(void);
 

@@ -147,5 +147,5 @@ void journal_close(struct journal *journal, bool finished)
     close(journal->fd);
     json_decref(journal->entries);
     free(journal->path);
-    *journal = (struct journal){0};
+    *journal = (struct journal){};
 }

@@ -5,7 +5,6 @@
 #define SUPERVISOR_JOURNAL_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <sys/types.h>
 
 struct journal {

@@ -63,8 +63,8 @@ static int add_arguments(text_list *args, const struct link *link, int channel)
 }
 
 /* In a group of its own, a worker gets no Ctrl-C and can be killed with all that it started. */
-static _Noreturn void become_worker(const struct link *link, int channel, pid_t supervisor,
-                                    char **args)
+[[noreturn]] static void become_worker(const struct link *link, int channel, pid_t supervisor,
+                                       char **args)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGNAL_ORPHANED);
@@ -86,7 +86,7 @@ static _Noreturn void become_worker(const struct link *link, int channel, pid_t 
 
 static bool has_ended(const struct link *link)
 {
-    siginfo_t info = {0};
+    siginfo_t info = {};
     return waitid(P_PID, (id_t)link->pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
@@ -154,8 +154,8 @@ static enum news receive(const struct link *link, struct wait *wait, struct answ
 
 int link_await(struct link *link, double seconds, struct answer *answer)
 {
-    *answer = (struct answer){0};
-    struct wait wait = {0};
+    *answer = (struct answer){};
+    struct wait wait = {};
     enum news news = NEW_PHASE;
     /* Counted in slices, so that time spent stopped by Ctrl-Z is not the case's. */
     while (news == NEW_PHASE && !interrupt_pending()) {
@@ -187,7 +187,7 @@ int link_launch(struct link *link)
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return fail("cannot start a worker: %s", strerror(errno));
-    text_list args = {0};
+    text_list args = {};
     int status = add_arguments(&args, link, ends[1]);
     pid_t supervisor = getpid();
     pid_t pid = status ? -1 : fork();
@@ -209,7 +209,7 @@ int link_launch(struct link *link)
 void link_tell(const struct link *link, struct order order)
 {
     /* A worker that is gone shows in the wait for its answer. */
-    struct packet packet = {0};
+    struct packet packet = {};
     packet_order(&packet, &order);
     packet_send(link->channel, &packet);
 }
@@ -254,7 +254,7 @@ int link_start(struct link *link)
 {
     if (link->pid && link->is_greeted)
         return 0;
-    struct answer hello = {0};
+    struct answer hello = {};
     const int status = (!link->pid && link_launch(link)) ||
                        link_await(link, START_SECONDS, &hello) || take_hello(link, &hello);
     link->is_greeted = true;
@@ -266,7 +266,7 @@ int link_start(struct link *link)
 
 int link_ask(struct link *link, struct order order, double seconds, struct answer *answer)
 {
-    *answer = (struct answer){0};
+    *answer = (struct answer){};
     if (link_start(link))
         return -1;
     link_tell(link, order);

@@ -119,7 +119,7 @@ static bool await_example(const struct makers *makers, struct maker *maker)
 {
     const double seconds =
         fmin(session_timeout(makers->session->timeout, &maker->ordered->traffic), PATIENCE_SECONDS);
-    struct answer answer = {0};
+    struct answer answer = {};
     const bool is_well = !link_start(&maker->link) && !link_await(&maker->link, seconds, &answer) &&
                          answer.result == RIGHT_ANSWER;
     maker->made = answer.made;
@@ -165,7 +165,7 @@ void makers_before_case(struct makers *makers, const struct selected *selected,
         order->uploads = !makers->session->no_gpu && session_uses_gpu(selected);
         order->gpu_will_do = order->uploads && selected_is_for_gpu(selected);
         /* Only once: a variant may come to remember the unseen input. */
-        maker->made = (struct handover){0};
+        maker->made = (struct handover){};
     }
 }
 
@@ -187,5 +187,5 @@ void makers_stop(struct makers *makers)
         link_close(&maker->link);
     }
     close(makers->printed);
-    *makers = (struct makers){0};
+    *makers = (struct makers){};
 }

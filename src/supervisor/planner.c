@@ -82,7 +82,7 @@ static int take_description(struct planner *planner, struct plugin plugin, struc
 {
     struct registry *registry = &planner->selection->registry;
     LIST_ADD(&planner->descriptions, (struct description){.packet = *payload});
-    *payload = (struct packet){0};
+    *payload = (struct packet){};
     const int status = description_read(&planner->descriptions.at[planner->descriptions.count - 1],
                                         registry, (struct remote_plan){plan, planner}, &plugin);
     LIST_ADD(&registry->plugins, plugin);
@@ -119,7 +119,7 @@ static void lose(struct planner *planner, struct plugin plugin, const char *kind
 static int load(struct planner *planner, struct plugin plugin)
 {
     struct order order = {.mode = MODE_LOAD, .words = plugin_words(&plugin)};
-    struct answer answer = {0};
+    struct answer answer = {};
     int status = !plugin.loaded && admit(planner, &plugin);
     order.name = plugin.loaded;
     const uint64_t started = number_now();
@@ -148,7 +148,7 @@ static text_list cards_needed(const struct planner *planner, const plugin_list *
         if (language_of(plugin->path) == LANGUAGE_CUDA)
             return cards_for(planner->device);
     }
-    return (text_list){0};
+    return (text_list){};
 }
 
 int planner_load(struct planner *planner, const plugin_list *plugins)
@@ -185,7 +185,7 @@ int planner_open(struct planner *planner, struct selection *selection, int devic
         .link = {.gpu = -1, .plugins = &selection->registry.plugins, .input = &selection->input},
         .device = device,
         .timeout = timeout};
-    return registry_open(&selection->registry, &(text_list){0});
+    return registry_open(&selection->registry, &(text_list){});
 }
 
 void planner_rest(struct planner *planner)

@@ -32,7 +32,7 @@ static bool is_python(const struct session *session, const struct assay_variant 
 
 static case_list cases_after(const struct session *session, struct due_case last)
 {
-    case_list cases = {0};
+    case_list cases = {};
     bool is_past = false;
     LIST_EACH(selected, &session->selection->workloads) {
         LIST_EACH(variant, &selected->variants) {
@@ -65,11 +65,12 @@ static bool pays(const struct session *session, double compile_time, size_t case
 }
 
 /* What fails here will fail again when it is timed, and is reported then. */
-static _Noreturn void call_each(struct session *session, const struct due_case *cases, size_t count)
+[[noreturn]] static void call_each(struct session *session, const struct due_case *cases,
+                                   size_t count)
 {
     int status = 0;
     for (size_t i = 0; i < count && !status; i++) {
-        struct answer answer = {0};
+        struct answer answer = {};
         status = session_ask(session, cases[i].selected, cases[i].variant,
                              (struct order){.mode = MODE_BARE_CALL}, &answer);
         answer_free(&answer);

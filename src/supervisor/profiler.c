@@ -112,7 +112,7 @@ static void add_tool(text_list *command, const struct profiling *profiling, cons
 static text_list build_command(const struct profiling *profiling, const char *stem)
 {
     const struct request *request = profiling->request;
-    text_list command = {0};
+    text_list command = {};
     add_tool(&command, profiling, stem);
     LIST_EACH(argument, &profiling->extra)
         LIST_ADD(&command, text_copy(*argument));
@@ -136,7 +136,7 @@ static text_list build_command(const struct profiling *profiling, const char *st
 static char *report_stem(const struct profiling *profiling)
 {
     char now[32];
-    strftime(now, sizeof now, "%Y%m%dT%H%M%SZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    strftime(now, sizeof now, "%Y%m%dT%H%M%SZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){}));
     return text_format(FOLDER "/%.200s-%s", profiling->name, now);
 }
 

@@ -38,7 +38,7 @@ static void show(struct progress *progress, const char *name)
     }
     text_append(&line, ": %s", name);
     if (progress->on_terminal) {
-        struct winsize window = {0};
+        struct winsize window = {};
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
         fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, line);
         progress->drawn = true;

@@ -111,9 +111,9 @@ static struct order order_for(const struct ranker *ranker, const struct selected
 static void rank_workload(struct ranker *ranker, const struct selected *selected)
 {
     struct session *session = ranker->timing->session;
-    variant_list candidates = {0};
+    variant_list candidates = {};
     struct order order = order_for(ranker, selected, &candidates);
-    struct answer answer = {0};
+    struct answer answer = {};
     if (!candidates.count) {
         /* There is nothing to rank. */
     } else if (session_ask(session, selected, candidates.at[0], order, &answer)) {
@@ -141,7 +141,7 @@ static void add_winners(const struct report *report, const struct suite *suite,
                         struct groups *winners)
 {
     struct groups workloads = ranking_workloads(report, suite->about->name);
-    const struct row *overall = ranking_overall(&workloads, &(double){0});
+    const struct row *overall = ranking_overall(&workloads, &(double){});
     LIST_EACH(workload, &workloads)
         groups_add(winners, ((const struct row *)workload->members.at[0])->name, suite);
     if (overall)
@@ -152,7 +152,7 @@ static void add_winners(const struct report *report, const struct suite *suite,
 /* Their cases, by name. */
 static struct groups find_winners(struct ranker *ranker)
 {
-    struct groups winners = {0};
+    struct groups winners = {};
     struct report report;
     if (timing_report(ranker->timing, true, "the ranking", &report)) {
         ranker->made = STOPPED;
@@ -181,9 +181,9 @@ static void check(struct ranker *ranker, const struct suite *suite,
     char *filter = text_format("%s.%s", suite->about->name, variant->name);
     const struct request request = {.filters = {&filter, 1}, .input = ranked->request->input};
     struct selection sweep;
-    struct tally tally = {0};
+    struct tally tally = {};
     const struct purpose purpose = {
-        .expand = sweep_expand, .context = &(struct sweep_options){0}, .all_variants = true};
+        .expand = sweep_expand, .context = &(struct sweep_options){}, .all_variants = true};
     selection_borrow(&sweep, ranked, &request);
     session->selection = &sweep;
     if (selection_make(&sweep, purpose) || search_quietly(session, &tally))

@@ -132,7 +132,7 @@ static char *whole_command(const struct session *session, enum mode mode,
 static bool fails_again(struct session *session, enum mode mode, const struct workload *workloads,
                         size_t count, const struct assay_variant *variant, struct answer *last)
 {
-    *last = (struct answer){0};
+    *last = (struct answer){};
     link_stop(&session->link);
     for (size_t i = 0; i < count && !answer_failed(last); i++) {
         struct selected selected = selected_plan(workloads[i]);

@@ -47,7 +47,7 @@ json_t *rows_timed(const json_t *context, const struct workload *workload,
 json_t *rows_failed(const char *name, const char *kind, const char *message, const char *traceback,
                     const char *replay)
 {
-    text_list lines = {0};
+    text_list lines = {};
     text_split(&lines, traceback, '\n');
     json_t *row = must(json_pack(
         "{so ss so so* so}", "name", text_json(name), "kind", kind, "message", text_json(message),
@@ -69,7 +69,7 @@ double rows_time(const json_t *row)
 static double cost_of(const json_t *row)
 {
     struct fields fields = fields_of(row);
-    struct row read = {0};
+    struct row read = {};
     read.sample_count = fields_amounts(&fields, "samples", read.samples, REPORT_MAX_SAMPLES);
     return fmax(rows_time(row), row_trimmed_mean(&read));
 }

@@ -91,8 +91,9 @@ static int run_cases(const struct session *session, struct watch *watch, char **
 static int finish(struct watch *watch, char *trouble, struct tally *tally)
 {
     link_stop(&watch->link);
-    rewind(watch->log);
-    const int status = sanitizer_log_read(watch->log, &watch->findings);
+    const int status = fseek(watch->log, 0, SEEK_SET)
+                           ? fail("cannot read the log of %s: %s", watch->tool, strerror(errno))
+                           : sanitizer_log_read(watch->log, &watch->findings);
     if (trouble && !watch->findings.count) {
         LIST_ADD(&tally->misfits, text_copy(trouble));
         tally->skipped++;
@@ -105,7 +106,7 @@ static int finish(struct watch *watch, char *trouble, struct tally *tally)
 static int run_together(const struct session *session, struct watch *watches, size_t count,
                         struct tally *tally)
 {
-    char *troubles[MOST_AT_ONCE] = {0};
+    char *troubles[MOST_AT_ONCE] = {};
     int status = 0;
     for (size_t i = 0; i < count && !status; i++)
         status = launch(session, &watches[i]);
@@ -161,11 +162,11 @@ static void add_new_failures(const struct session *session, const struct watch *
 static int attribute(const struct session *session, const struct watch *all, struct tally *tally)
 {
     const size_t wanted = MIN(all->findings.count, MOST_FINDINGS);
-    text_list told = {0};
+    text_list told = {};
     int status = 0;
     for (size_t next = 0;
          !status && told.count < wanted && next < all->cases.count && all->cases.count > 1;) {
-        watch_list singles = {0};
+        watch_list singles = {};
         for (size_t left = at_once(all->cases.count - next); left; left--) {
             LIST_ADD(&singles, (struct watch){.tool = all->tool, .variant = all->variant});
             LIST_ADD(&singles.at[singles.count - 1].cases, all->cases.at[next++]);
@@ -230,7 +231,7 @@ static void choose_cases(const struct selection *selection, const struct suite *
 
 static watch_list plan_watches(const struct selection *selection)
 {
-    watch_list watches = {0};
+    watch_list watches = {};
     LIST_EACH(suite, &selection->registry.suites) {
         LIST_EACH(variant, &suite->variants) {
             for (size_t i = 0; i < COUNT_OF(tools) && (*variant)->where == ASSAY_CUDA; i++) {

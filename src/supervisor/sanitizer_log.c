@@ -25,7 +25,7 @@ static void cut_details(char *line)
 /* Each message's first line, and the first further line that names a place in a kernel. */
 static text_list read_messages(FILE *log)
 {
-    text_list messages = {0};
+    text_list messages = {};
     char *line = NULL;
     size_t room = 0;
     for (bool wants_place = false; getline(&line, &room, log) > 0;) {

@@ -102,7 +102,7 @@ static bool see(struct record *record, const struct answer *answer)
  * have hidden its cause, and it may then turn out to be a bug that is known. */
 static void add_bug(struct search *search, struct record *record, struct failure failure)
 {
-    struct answer alone = {0};
+    struct answer alone = {};
     if (failure.answer.cause != CAUSE_WEAK_CHECK && failure.answer.cause != CAUSE_RARE_CONTENTION)
         shrink(&failure, check_smaller, search->session);
     char *replay = replay_find(search->session, &failure, MODE_CHECK, &alone);
@@ -193,7 +193,7 @@ static void conclude_weakness(struct search *search)
         } else {
             answer_free(&checks->first.answer);
         }
-        *checks = (struct weak_checks){0};
+        *checks = (struct weak_checks){};
     }
 }
 
@@ -264,7 +264,7 @@ static int check_case(struct search *search, const struct selected *selected,
         return 0;
     }
 
-    struct answer answer = {0};
+    struct answer answer = {};
     const struct order order = order_for(search, selected);
     if (*suite_failed || is_dropped(search, suite, &reference_variant))
         answer = answer_of(SKIPPED_CASE, BLAME_SUITE, text_copy(SUITE_FAILED));
@@ -311,7 +311,7 @@ static int vouch(struct search *search, const struct suite *suite, const char **
     if (!suite->has_known_answers)
         return 0;
     if (link_ask(&search->session->link, order,
-                 session_timeout(search->session->timeout, &(struct traffic){0}), &answer))
+                 session_timeout(search->session->timeout, &(struct traffic){}), &answer))
         return -1;
     *known = answer_failed(&answer) ? "known answers missed" : "known answers met";
     if (answer_failed(&answer))

@@ -176,7 +176,7 @@ void session_remember(struct session *session, const struct workload *workload,
         LIST_ADD(&session->latest, (struct latest_case){.variant = variant});
     struct latest_case *latest = latest_of(session, variant);
     const unsigned worker = session->link.started;
-    latest->before = latest->worker == worker ? latest->workload : (struct workload){0};
+    latest->before = latest->worker == worker ? latest->workload : (struct workload){};
     latest->workload = *workload;
     latest->worker = worker;
 }
@@ -247,7 +247,7 @@ struct failure session_failure(const struct session *session, const struct selec
                               .answer = *answer};
     if (latest && latest->before.suite == selected->workload.suite)
         failure.before = latest->before;
-    *answer = (struct answer){0};
+    *answer = (struct answer){};
     return failure;
 }
 

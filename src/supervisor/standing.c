@@ -64,7 +64,7 @@ static void blame_suite(struct trial *trial, const struct workload *workload,
 static bool try_on(struct trial *trial, struct workload workload)
 {
     struct selected selected = selected_plan(workload);
-    struct answer answer = {0};
+    struct answer answer = {};
     const uint64_t cost = selected.traffic.cost;
     const bool is_too_costly = estimate(trial, cost) > TRIAL_SECONDS;
     LIST_ADD(&selected.variants, trial->stand_in);
@@ -134,5 +134,5 @@ void standing_forget(struct standing *standing)
 {
     free(standing->workload);
     answer_free(&standing->failure);
-    *standing = (struct standing){0};
+    *standing = (struct standing){};
 }

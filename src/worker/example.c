@@ -60,7 +60,7 @@ struct guarded_call {
 static struct guarded_call call_on(const struct workspace *workspace, uint64_t draw,
                                    const struct arena *first, const struct arena *second)
 {
-    struct guarded_call call = {0};
+    struct guarded_call call = {};
     uint8_t *data[ASSAY_BUFFER_SLOTS];
     for (unsigned i = 0; i < ASSAY_BUFFER_SLOTS; i++) {
         if (!(data[i] = first->buffer[i] ? first->buffer[i] : second->buffer[i]))
@@ -189,7 +189,7 @@ static int make_expected(struct workspace *workspace, struct example *example,
     uint8_t *const *initial = example->initial[ON_HOST].buffer;
     struct guarded_call call =
         call_on(workspace, example->draw, &example->expected[ON_HOST], &example->initial[ON_HOST]);
-    uint64_t sums[ASSAY_BUFFER_SLOTS] = {0};
+    uint64_t sums[ASSAY_BUFFER_SLOTS] = {};
     example->input_checksum = example->constant_checksum = 0;
     LIST_EACH(span, &call.spans) {
         const struct assay_buffer *buffer = &call.job.buffer[span->index];

@@ -27,7 +27,7 @@ static bool is_read_on_host(const struct workspace *workspace, const struct exam
 
 struct answer handover_make(struct workspace *workspace, const struct order *order)
 {
-    struct answer answer = {0};
+    struct answer answer = {};
     if (order->unseen && !example_can_vary(workspace))
         return answer;
     struct example *example = example_get(
@@ -81,7 +81,7 @@ void handover_take(struct workspace *workspace, const struct order *order)
         if (!order->made[i].maker || (i == UNSEEN_EXAMPLE && workspace->lean))
             continue;
         const struct example *example = take(workspace, order->made[i], order->gpu_will_do);
-        struct answer failure = {0};
+        struct answer failure = {};
         /* Uploading takes all cores, so it must be over before the makers go on. A failure shows
          * again in the first case that needs the GPU. */
         if (example && order->uploads)

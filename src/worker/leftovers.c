@@ -35,9 +35,8 @@ void leftovers_restore(void)
     leftovers_use_cores(start.cores);
 }
 
-void leftovers_use_cores(int cores)
+void leftovers_use_cores([[maybe_unused]] int cores)
 {
-    (void)cores;
 #ifdef _OPENMP
     omp_set_num_threads(cores);
 #endif

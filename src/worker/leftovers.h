@@ -3,8 +3,6 @@
 #ifndef WORKER_LEFTOVERS_H
 #define WORKER_LEFTOVERS_H
 
-#include <stdbool.h>
-
 /* Records the state that each case starts from. Call it before any variant. */
 void leftovers_save(void);
 

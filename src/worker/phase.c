@@ -18,7 +18,7 @@ struct phase phase_enter(struct phase phase)
     const struct phase before = current;
     current = phase;
     if (supervisor >= 0) {
-        struct packet packet = {0};
+        struct packet packet = {};
         PACKET_VALUE(&packet, (bool){false});
         packet_phase(&packet, &phase);
         packet_send(supervisor, &packet);
@@ -44,7 +44,7 @@ struct answer phase_failure(enum result result, char *message)
 
 void phase_conclude(struct answer *answer)
 {
-    struct packet packet = {0};
+    struct packet packet = {};
     fflush(stdout);
     PACKET_VALUE(&packet, (bool){true});
     packet_answer(&packet, answer);

@@ -23,6 +23,6 @@ struct answer phase_failure(enum result result, char *message);
 void phase_conclude(struct answer *answer);
 
 /* A job's `misuse`. The hook that calls it cannot go on, so this answers and exits. */
-_Noreturn void phase_misuse(const char *format, ...) PRINTF(1);
+[[noreturn]] void phase_misuse(const char *format, ...) PRINTF(1);
 
 #endif

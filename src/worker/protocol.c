@@ -22,7 +22,7 @@ void answer_free(struct answer *answer)
     free(answer->measurement.notes);
     free(answer->measurement.kernels);
     free(answer->payload.bytes);
-    *answer = (struct answer){0};
+    *answer = (struct answer){};
 }
 
 /* Each struct goes whole, and then what its pointers point at. */

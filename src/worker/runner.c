@@ -497,7 +497,7 @@ static int examine(struct runner *runner, const struct round *round)
 static int take_round(struct runner *runner, struct round *round)
 {
     struct device *device = runner->device;
-    runner->finding = (struct finding){0};
+    runner->finding = (struct finding){};
     round->threaded = runner->job.threads > 1;
     struct spans buffers;
     const bool is_warm = round->timed && runner->workspace->is_warm;
@@ -616,7 +616,7 @@ bool runner_outputs_match(struct runner *runner, const struct example *example)
     bool match = !device->ops->end(device) && !failed;
     LIST_EACH(span, &spans)
         match &= !round.sample[0].mismatch[span->index].wrong;
-    return match && !(runner->judges && judge(runner, example, &(struct finding){0}));
+    return match && !(runner->judges && judge(runner, example, &(struct finding){}));
 }
 
 int runner_show_input_to_hooks(struct runner *runner)
@@ -626,7 +626,7 @@ int runner_show_input_to_hooks(struct runner *runner)
     if (fill_buffers(runner) || device->ops->drain(device))
         return -1;
     runner->inputs_in_place = false;
-    if (runner->variant->scratch && call_scratch_hook(runner, &(size_t){0}))
+    if (runner->variant->scratch && call_scratch_hook(runner, &(size_t){}))
         return HOOK_FAILED;
     return runner->variant->prepare ? call_prepare_hook(runner) : device->ops->drain(device);
 }

@@ -33,7 +33,7 @@ static void confirm_reference(struct workspace *workspace, uint64_t draw, struct
 static struct answer wrong_answer(struct runner *runner)
 {
     const struct phase phase = phase_current();
-    struct answer answer = {0};
+    struct answer answer = {};
     /* The GPU's copy of the right answer is within reach of a stray write. */
     if (runner->example->is_only_on_gpu &&
         !example_get(runner->workspace, runner->example->draw, ON_HOST, &answer))
@@ -124,7 +124,7 @@ static struct answer failure_of(struct runner *runner, int status)
     if (status != NO_EXAMPLE)
         return status == WRONG ? wrong_answer(runner) : diagnose_error(runner->device, status);
     const struct answer failure = runner->failure;
-    runner->failure = (struct answer){0};
+    runner->failure = (struct answer){};
     return failure;
 }
 
@@ -135,7 +135,7 @@ static struct answer try_variant(struct worker *worker, const struct assay_varia
     const bool minds_threads =
         variant->where == ASSAY_CORES || (variant->where == ASSAY_CORE && order->mode != MODE_TIME);
     struct runner runner;
-    struct answer answer = {0};
+    struct answer answer = {};
     int status = runner_open(&runner, &worker->workspace, variant);
     if (variant->where == ASSAY_CORES)
         leftovers_reset_fp_modes();
@@ -160,14 +160,14 @@ static struct answer set_up(struct worker *worker, const struct assay_variant *v
                             struct device *device)
 {
     if (!variant->setup || variant_list_has(&worker->set_up, variant))
-        return (struct answer){0};
+        return (struct answer){};
     const int status = variant->setup();
     fp_mode_reset();
     leftovers_restore();
     if (runner_check_hook(device, "setup", status) || device->ops->drain(device))
         return diagnose_error(device, HOOK_FAILED);
     LIST_ADD(&worker->set_up, variant);
-    return (struct answer){0};
+    return (struct answer){};
 }
 
 static struct device *device_of(const struct workspace *workspace,
@@ -183,7 +183,7 @@ static struct answer rank_variants(struct worker *worker, const struct order *or
     const size_t count = order->words.count;
     struct runner *runners = must(calloc(count, sizeof *runners));
     struct place *places = must(calloc(count, sizeof *places));
-    struct answer answer = {0};
+    struct answer answer = {};
     size_t opened = 0;
     int status = 0;
     while (opened < count && !status && !answer_failed(&answer)) {
@@ -235,7 +235,7 @@ static struct answer serve(struct worker *worker, const struct assay_variant *va
                            struct device *device, const struct order *order)
 {
     struct workspace *workspace = &worker->workspace;
-    struct answer answer = {0};
+    struct answer answer = {};
     if (workspace->stand_in) {
         const struct phase before = phase_during(BLAME_SUITE, "in the suite's stand-in");
         answer = set_up(worker, workspace->stand_in, device_of(workspace, workspace->stand_in));

@@ -39,10 +39,7 @@ void trace_pop(void)
     nvtxDomainRangePop(domain());
 }
 #else
-void trace_push(const char *name)
-{
-    (void)name;
-}
+void trace_push(const char *) {}
 
 void trace_pop(void) {}
 #endif

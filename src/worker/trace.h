@@ -2,8 +2,6 @@
 #ifndef WORKER_TRACE_H
 #define WORKER_TRACE_H
 
-#include <stdbool.h>
-
 void trace_push(const char *name);
 void trace_pop(void);
 

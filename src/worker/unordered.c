@@ -93,7 +93,7 @@ static char *compare_sorted(const struct workspace *workspace, const struct exam
         struct assay_buffer buffer = workspace->job.buffer[slot];
         struct span span = workspace_span(workspace, slot, sorted_column(got, got_order, slot));
         uint8_t *right = sorted_column(expected, expected_order, slot);
-        struct mismatch mismatch = {0};
+        struct mismatch mismatch = {};
         buffer.count = example->valid[slot];
         span.tolerance = example->tolerance[slot];
         span.poison = match_pattern(POISON_A, span.type);

@@ -14,7 +14,7 @@ static bool would_pass(const struct span *expected, const uint8_t *idle)
         const uint64_t got = word_at(expected, idle, at);
         if (want == got)
             continue;
-        if (!match_tolerates(expected, want, got, &(struct mismatch){0}))
+        if (!match_tolerates(expected, want, got, &(struct mismatch){}))
             return false;
         differs |= assay_decode(expected->type, want) != assay_decode(expected->type, got);
     }

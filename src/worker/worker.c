@@ -16,7 +16,7 @@
 static struct answer load(struct worker *worker, const struct order *order)
 {
     phase_during(BLAME_SUITE, "while the plug-in was loaded");
-    struct loaded loaded = {0};
+    struct loaded loaded = {};
     const struct answer answer =
         registry_load(worker->registry, order->name, &order->words, &loaded)
             ? answer_of_error(HOOK_ERROR, BLAME_MACHINE)
@@ -55,7 +55,7 @@ static struct answer plan(const struct worker *worker, const struct suite *suite
             assay_buffer_at(&untouched.job,
                             ASSAY_BUFFER_SLOTS + (long long)((at - rest) / sizeof *room.spare));
     }
-    struct answer answer = {0};
+    struct answer answer = {};
     packet_job(&answer.payload, &planned);
     return answer;
 }
@@ -64,7 +64,7 @@ static struct answer vouch(const struct suite *suite)
 {
     phase_during(BLAME_SUITE, "while the reference was held to known answers");
     const char *differs = suite->about->vouch();
-    return differs ? answer_of(WRONG_ANSWER, BLAME_SUITE, text_copy(differs)) : (struct answer){0};
+    return differs ? answer_of(WRONG_ANSWER, BLAME_SUITE, text_copy(differs)) : (struct answer){};
 }
 
 static struct answer dispatch(struct worker *worker, const struct order *order)

@@ -8,7 +8,7 @@ static void release(const struct workspace *workspace, enum side side, struct ar
 {
     if (arena->base)
         workspace->device[side]->ops->release(workspace->device[side], arena->base);
-    *arena = (struct arena){0};
+    *arena = (struct arena){};
 }
 
 static void release_example(const struct workspace *workspace, struct example *example)
@@ -32,7 +32,7 @@ void workspace_forget(struct workspace *workspace)
     free(workspace->name);
     workspace->name = NULL;
     workspace->own.made = workspace->other.made = false;
-    workspace->ceiling = (struct ceiling){0};
+    workspace->ceiling = (struct ceiling){};
     workspace->transfer_time = 0;
 }
 

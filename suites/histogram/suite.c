@@ -4,7 +4,7 @@
 #include "suites/cpu.h"
 #include "suites/histogram/data.h"
 
-#define EACH_BYTE(byte) ((byte)*UINT64_C(0x0101010101010101))
+#define EACH_BYTE(byte) ((byte) * UINT64_C(0x0101010101010101))
 
 static const char *plan(struct assay_job *job, unsigned bins)
 {
@@ -71,8 +71,8 @@ static const char *vouch(void)
 {
     static const uint8_t bytes[] = {0, 3, 4, 0x80, 0x80, 0xfc, 0xff};
     static const uint64_t known64[64] = {[0] = 2, [1] = 1, [32] = 2, [63] = 2};
-    static const uint64_t known256[256] = {
-        [0] = 1, [3] = 1, [4] = 1, [0x80] = 2, [0xfc] = 1, [0xff] = 1};
+    static const uint64_t known256[256] = {[0] = 1,    [3] = 1,    [4] = 1,
+                                           [0x80] = 2, [0xfc] = 1, [0xff] = 1};
     uint64_t counts[256];
     reference_histogram(counts, 256, bytes, sizeof bytes);
     if (memcmp(counts, known256, sizeof known256) != 0)

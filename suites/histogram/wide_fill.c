@@ -4,7 +4,7 @@
 #include "suites/histogram/data.h"
 #include "suites/histogram/wide.h"
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
 /* What the fill needs of a job. The bounds are as the samples' type holds them. */
 struct recipe {
@@ -60,7 +60,7 @@ INLINE uint64_t make_word(const struct recipe *recipe, enum assay_type type, uin
     const unsigned bits = 8 * assay_type_size(type);
     const unsigned elements = 64 / bits;
     const enum histogram_data data = recipe->data;
-    uint64_t others[3] = {0};
+    uint64_t others[3] = {};
     if (data == CONSTANT)
         word = assay_random(recipe->draw, HISTOGRAM_SAMPLES, 0);
     else if (data == SKEWED)

@@ -3,7 +3,7 @@
 
 #include "suites/threefry/suite.h"
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
 #define DEFINE_RUN(name, Word, Real)                                                  \
     INLINE void name##_put(void *out, size_t i, Word value, bool real)                \

@@ -151,11 +151,13 @@ static const struct assay_suite suites[] = {
      .shapes = "n=1000"},
 };
 
-#define PREPARED(title, manner)                                                                   \
-    {                                                                                             \
-        .suite = "weigh", .name = (title), .arg = (manner), .run = weigh_packed, .prepare = pack, \
-        .release = unpack                                                                         \
-    }
+#define PREPARED(title, manner) \
+    {.suite = "weigh",          \
+     .name = (title),           \
+     .arg = (manner),           \
+     .run = weigh_packed,       \
+     .prepare = pack,           \
+     .release = unpack}
 
 static const struct assay_variant variants[] = {
     {.suite = "keep", .name = "right", .run = keep},

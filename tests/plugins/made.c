@@ -38,6 +38,7 @@ static void reference(const struct assay_job *job)
     if (has_quirk("hangs"))
         sleep(100);
     /* As one that finds no GPU, and ignores the error. */
+    /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the test names the library */
     if (has_quirk("needs-gpu") && sees_no_gpu() && dlopen(getenv("DRIVER"), RTLD_NOW))
         return;
     copy("reference", job);

@@ -62,11 +62,13 @@ int run(const assay_job *job)
     return call.fault == FAILS_QUIETLY ? cudaSuccess : status;
 }
 
-#define VARIANT(title, fault)                                                                 \
-    {                                                                                         \
-        .suite = "planted", .name = title, .where = ASSAY_CUDA, .arg = fault, .setup = setup, \
-        .run = run                                                                            \
-    }
+#define VARIANT(title, fault) \
+    {.suite = "planted",      \
+     .name = title,           \
+     .where = ASSAY_CUDA,     \
+     .arg = fault,            \
+     .setup = setup,          \
+     .run = run}
 
 const assay_variant variants[] = {
     PLANTED_VARIANTS,

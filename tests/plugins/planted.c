@@ -14,10 +14,7 @@ static int run(const struct assay_job *job)
     return call.fault == FAILS ? 7 : 0;
 }
 
-#define VARIANT(title, fault)                                           \
-    {                                                                   \
-        .suite = "planted", .name = (title), .arg = (fault), .run = run \
-    }
+#define VARIANT(title, fault) {.suite = "planted", .name = (title), .arg = (fault), .run = run}
 
 static const struct assay_variant variants[] = {
     PLANTED_VARIANTS,

@@ -89,15 +89,16 @@ int by_blocks(const assay_job *job)
     return cudaGetLastError();
 }
 
-#define PRODUCT(title, manner)                                                 \
-    {                                                                          \
-        .suite = "product", .name = title, .where = ASSAY_CUDA, .arg = manner, \
-        .declines = declines, .setup = set_up, .run = product                  \
-    }
-#define SUM(of, title, ...)                                                                \
-    {                                                                                      \
-        .suite = of, .name = title, .where = ASSAY_CUDA, .declines = only_f32, __VA_ARGS__ \
-    }
+#define PRODUCT(title, manner) \
+    {.suite = "product",       \
+     .name = title,            \
+     .where = ASSAY_CUDA,      \
+     .arg = manner,            \
+     .declines = declines,     \
+     .setup = set_up,          \
+     .run = product}
+#define SUM(of, title, ...) \
+    {.suite = of, .name = title, .where = ASSAY_CUDA, .declines = only_f32, __VA_ARGS__}
 
 const assay_suite suites[] = {SUM_SUITES("right")};
 const assay_variant variants[] = {
