@@ -10,10 +10,12 @@
 #include <dlfcn.h>
 #include <libgen.h>
 #include <pthread.h>
+#include <sys/param.h>
 
 #include "build-info.h"
 
 enum { BUFFER_BYTES = 1 << 20, CLOCK_SLACK_NS = 1000000 };
+static constexpr size_t MOST_HELD_BYTES = (size_t)2 << 30;
 
 #define FUNCTIONS(X)                          \
     X(cuptiActivityRegisterCallbacks)         \
@@ -154,18 +156,38 @@ static int take_over(void)
     return check(cupti.cuptiActivityRegisterTimestampCallback(number_now));
 }
 
+/* CUPTI's first recording takes 12 MiB of the GPU for good. That would move the buffers of later
+ * cases, and with them a short kernel's time by up to 2%. So the memory that those cases will get
+ * is held meanwhile. Returns NULL where it cannot be had. */
+static void *hold_memory(void)
+{
+    size_t free_bytes, total;
+    void *held;
+    return CUDA(cudaMemGetInfo(&free_bytes, &total)) ||
+                   CUDA(cudaMalloc(&held, MIN(free_bytes / 8, MOST_HELD_BYTES)))
+               ? NULL
+               : held;
+}
+
 int cupti_record(bool on)
 {
     static bool is_tried;
     static char *failure;
+    static void *held;
     if (!is_tried && load())
         failure = text_copy(error_text());
+    if (!is_tried && !failure)
+        held = hold_memory();
     is_tried = true;
     if (on && !failure && take_over())
         failure = text_copy(error_text());
     for (size_t i = 0; i < COUNT_OF(kinds) && !failure; i++) {
         if (check(on ? cupti.cuptiActivityEnable(kinds[i]) : cupti.cuptiActivityDisable(kinds[i])))
             failure = text_copy(error_text());
+    }
+    if (held && (!on || failure)) {
+        (void)cudaFree(held);
+        held = NULL;
     }
     return failure ? fail("%s", failure) : 0;
 }
