@@ -71,6 +71,13 @@ INLINE void murmur32_each(struct murmur_task task, size_t i, size_t end)
     }
 }
 
+/* The low 32 bits of a vector of offsets, from that of key i on. */
+INLINE u32v load_offsets(const struct assay_keys *keys, bool wide, size_t i)
+{
+    return wide ? even32(load32(keys->offsets64 + i), load32(keys->offsets64 + i + LANES64))
+                : load32(keys->offsets32 + i);
+}
+
 INLINE bool murmur32_ragged(struct murmur_task task, bool wide, size_t i)
 {
     size_t start[LANES32 + 1], longest;
@@ -79,11 +86,7 @@ INLINE bool murmur32_ragged(struct murmur_task task, bool wide, size_t i)
     if (!ragged_keys(&task.keys, wide, i, LANES32, start, &longest) ||
         longest * par > start[LANES32] - start[0] + (size_t)16 * LANES32)
         return false;
-    u32v length;
-    UNROLL
-    for (int lane = 0; lane < LANES32; lane++)
-        length[lane] = (uint32_t)(start[lane + 1] - start[lane]);
-
+    const u32v length = load_offsets(&task.keys, wide, i + 1) - load_offsets(&task.keys, wide, i);
     u32v h = (u32v){} + task.seed;
     i32v left = (i32v)(length / 4);
     u32v tail = {};
